@@ -3,11 +3,12 @@ import { availableParallelism, totalmem } from "node:os";
 import { join } from "node:path";
 import type { Json } from "../history/records.js";
 import type { Runtime } from "../runtime/runtime.js";
+import { nodesOf } from "../runtime/topology.js";
 import { messageOf } from "../support/errors.js";
 import { silently, type Progress } from "../support/progress.js";
 import { Bench, planKey } from "./bench.js";
 import type { Case } from "./case.js";
-import { Lanes } from "./lanes.js";
+import { Lanes, type Fitting } from "./lanes.js";
 import { provideFor, reasonToSkip } from "./needs.js";
 import { recordCase } from "./record-case.js";
 import { overallOutcome, RESULT_FORMAT, type CaseResult, type RunResult } from "./result.js";
@@ -33,6 +34,12 @@ const SPOOL = ".spool";
 /** One cluster keeps a core busy, so more only make each case slower. */
 export const defaultJobs = (): number =>
   Math.max(1, Math.min(availableParallelism(), 12, Math.floor(totalmem() / BYTES_PER_CLUSTER)));
+
+/** A case that spoils its cluster gains nothing by waiting for another's. */
+const fittingOf = ({ id, cluster, spoilsCluster }: Case): Fitting => ({
+  key: spoilsCluster ? id : planKey(cluster),
+  nodes: nodesOf(cluster).length,
+});
 
 const notRun = (outcome: "skipped" | "inconclusive", reason: string) => ({
   outcome,
@@ -60,7 +67,7 @@ export class Runner {
 
   /** Queues a case. It never rejects: what goes wrong is `inconclusive`. */
   run(definition: Case): Promise<CaseResult> {
-    const result = this.lanes.run(planKey(definition.cluster), async (bench) => {
+    const result = this.lanes.run(fittingOf(definition), async (bench) => {
       const startedAt = performance.now();
       const observed = await this.observe(definition, bench).catch((error: unknown) =>
         notRun("inconclusive", messageOf(error)),

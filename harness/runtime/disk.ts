@@ -12,11 +12,11 @@ import type { Host } from "./runtime.js";
 /** The image is sparse: only what is written takes room. */
 const DISK_BYTES = 4 * 1024 ** 3;
 
-export type Disk = Pick<Host, "cutDiskPower" | "restoreDiskPower">;
+export type Disk = Pick<Host, "syncDisk" | "cutDiskPower" | "restoreDiskPower">;
 
 export function noDisk(name: string): Disk {
   const refuse = (): Promise<void> => Promise.reject(new Error(`${name} has no disk of its own to lose power`));
-  return { cutDiskPower: refuse, restoreDiskPower: refuse };
+  return { syncDisk: refuse, cutDiskPower: refuse, restoreDiskPower: refuse };
 }
 
 async function diskTool(name: "xfs_io" | "mkfs.ext4", args: string[]): Promise<void> {
@@ -46,6 +46,7 @@ export async function mountDisk(folder: string, owner = { uid: 0, gid: 0 }): Pro
   // Kafka and Postgres both refuse a data folder that holds lost+found.
   await emptyFolder(folder);
   return {
+    syncDisk: () => diskTool("xfs_io", ["-c", "syncfs", folder]),
     // Without -f, shutdown flushes neither data nor the journal.
     cutDiskPower: () => diskTool("xfs_io", ["-x", "-c", "shutdown", folder]),
     async restoreDiskPower() {

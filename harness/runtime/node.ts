@@ -93,6 +93,10 @@ export class Node {
     this.isBlank = true;
   }
 
+  syncDisk(): Promise<void> {
+    return this.host.syncDisk();
+  }
+
   /** Frozen first, so that it cannot react to its failing disk. */
   async cutPower(): Promise<void> {
     await this.pause();
@@ -120,8 +124,8 @@ export class Node {
     // A new disk must get a new identity, which a copy wouldn't give it.
     if (preparedAs && this.host.prepareOnce && !this.lastExit) await this.host.prepareOnce(preparedAs, runAll);
     else await runAll();
-    // Mounting it again syncs it. A real node was set up long before a power cut, and Kafka's formatter syncs too little.
-    if (ownDisk && prepare.length > 0) await this.host.restoreDiskPower();
+    // A real node was set up long before a power cut, and Kafka's formatter syncs too little.
+    if (ownDisk && prepare.length > 0) await this.syncDisk();
   }
 
   private async end(signal: (process: HostProcess) => Promise<void>): Promise<void> {

@@ -34,6 +34,8 @@ export interface Host {
   prepareOnce?(name: string, prepare: () => Promise<void>): Promise<void>;
   /** Empties `data/`. Nothing is running. */
   wipe(): Promise<void>;
+  /** Puts on disk all that was written so far. Needs `ownDisk`. */
+  syncDisk(): Promise<void>;
   /** From here on nothing reaches the disk, and what was not synced is gone. Needs `ownDisk`. */
   cutDiskPower(): Promise<void>;
   /** Mounts the disk again. Nothing is running. */

@@ -64,7 +64,7 @@ export class KafkaCluster implements Cluster<KafkaTopic, KafkaTopicSettings> {
     return Promise.resolve({ kafka: this.version, kafkajs: packageVersion("kafkajs") });
   }
 
-  /** The probe keeps no connection open. */
+  /** The probe's connections close by themselves. */
   close(): Promise<void> {
     return Promise.resolve();
   }

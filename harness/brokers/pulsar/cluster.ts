@@ -7,7 +7,7 @@ import { condition } from "../../support/wait.js";
 import type { Cluster, ClusterPlan } from "../broker.js";
 import { PulsarProbe } from "./probe.js";
 import { PulsarTopic, type PulsarTopicSettings } from "./topic.js";
-import { layPulsar, SYNC_DATA, ZOOKEEPER, type Bookie, type PulsarLayout, type PulsarSettings } from "./topology.js";
+import { layPulsar, ZOOKEEPER, type Bookie, type PulsarLayout, type PulsarSettings } from "./topology.js";
 
 const REJOIN_DEADLINE = { withinMs: 120_000 };
 
@@ -29,7 +29,7 @@ export class PulsarCluster implements Cluster<PulsarTopic, PulsarTopicSettings> 
     [this.clientPath] = await Promise.all([installPulsarClient(silently), this.startServers()]);
     // A bookie's cookie and ZooKeeper's first snapshot are never synced. In a real cluster they are long on disk.
     const onOwnDisks = this.deployment.nodes.filter(({ name, spec }) => spec.ownDisk && !name.startsWith("broker"));
-    await Promise.all(onOwnDisks.map((node) => node.runToCompletion(SYNC_DATA)));
+    await Promise.all(onOwnDisks.map((node) => node.syncDisk()));
     return this;
   }
 

@@ -8,7 +8,7 @@ import {
   type Topology,
 } from "../../runtime/topology.js";
 import { BOOKIE_DEFAULTS, BROKER_DEFAULTS, configFile, type Config } from "./config.js";
-import { java, LOG_FILES, sources } from "./java.js";
+import { java, LOG_FILES } from "./java.js";
 import { OFFLOADER_CONFIG, offloaderBuild } from "./offloader.js";
 
 export interface PulsarSettings {
@@ -73,11 +73,6 @@ const address = (port: number): string => `${LOOPBACK}:${port}`;
 export const serviceUrl = (ports: number[]): string => `pulsar://${ports.map(address).join()}`;
 export const webUrl = (port: number): string => `http://${address(port)}`;
 
-/** Puts on disk what a node wrote when it first started. Only a node with a disk of its own can run it. */
-export const SYNC_DATA = java("SyncData.java", 128);
-
-const commonFiles = (ownDisk = false) => ({ ...LOG_FILES, ...(ownDisk && sources(".", "SyncData.java")) });
-
 function zooKeeperNode(port: number, ownDisk: boolean): NodeSpec {
   const config = {
     dataDir: "./data",
@@ -95,7 +90,7 @@ function zooKeeperNode(port: number, ownDisk: boolean): NodeSpec {
   return {
     name: ZOOKEEPER,
     program: "pulsar",
-    files: { ...commonFiles(ownDisk), "zoo.cfg": configFile(config) },
+    files: { ...LOG_FILES, "zoo.cfg": configFile(config) },
     command: java("org.apache.zookeeper.server.ZooKeeperServerMain", 256, "zoo.cfg"),
     probePorts: [port],
     ownDisk,
@@ -216,7 +211,7 @@ class RegionBuilder {
   }
 
   private addNode(node: Omit<NodeSpec, "program">): void {
-    const files = { ...commonFiles(this.plan.ownDisks), ...node.files };
+    const files = { ...LOG_FILES, ...node.files };
     this.topology.nodes.push({ ...node, program: "pulsar", files, ownDisk: this.plan.ownDisks });
   }
 }
