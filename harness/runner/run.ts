@@ -2,7 +2,7 @@ import { setInterval as every } from "node:timers/promises";
 import type { Database, Effect } from "../app/database.js";
 import type { PaymentService } from "../app/payments.js";
 import { EventSource, type EventFields } from "../app/publisher/events.js";
-import { Load } from "../app/publisher/load.js";
+import { Load, type LoadTarget } from "../app/publisher/load.js";
 import { Publisher, type PublisherContext } from "../app/publisher/publisher.js";
 import { Stage } from "../app/stage/stage.js";
 import { Crew } from "../app/worker/crew.js";
@@ -131,7 +131,7 @@ export class Run<C extends Cluster = Cluster> {
   }
 
   /** Runs until `finish`, with the group's lag sampled from here on. */
-  startLoad(publisher: Pick<Publisher, "persist">, { eventsPerSecond = 40 } = {}): Load {
+  startLoad(publisher: LoadTarget, { eventsPerSecond = 40 } = {}): Load {
     const load = new Load(publisher, this.context, eventsPerSecond);
     // Sampling ends when the case does, by its signal.
     if (this.loads.push(load) === 1) this.sampleLag().catch(() => undefined);

@@ -3,6 +3,9 @@ import { condition, until } from "../../support/wait.js";
 import type { Publisher, PublisherContext } from "./publisher.js";
 
 const KEYS = 4;
+const MOST_IN_A_ROW = 32;
+
+export type LoadTarget = Pick<Publisher, "persist"> & Partial<Pick<Publisher, "persistInARow">>;
 
 /** Steady traffic: one event at a time, each until it is acknowledged. */
 export class Load {
@@ -11,7 +14,7 @@ export class Load {
   private readonly stopped: Promise<void>;
 
   constructor(
-    publisher: Pick<Publisher, "persist">,
+    publisher: LoadTarget,
     private readonly context: PublisherContext,
     eventsPerSecond: number,
   ) {
@@ -34,12 +37,18 @@ export class Load {
     return this.stop();
   }
 
-  private async run(publisher: Pick<Publisher, "persist">, eventsPerSecond: number): Promise<void> {
+  private async run(publisher: LoadTarget, eventsPerSecond: number): Promise<void> {
     const { events, signal } = this.context;
+    // No timer is finer than a millisecond, so the events that are due in one go together.
+    const length = Math.max(1, Math.min(Math.ceil(eventsPerSecond / 1000), MOST_IN_A_ROW));
     while (!this.stopping) {
-      const nextAt = performance.now() + 1000 / eventsPerSecond;
-      await publisher.persist(events.next({ key: `order-${(this.acknowledged % KEYS) + 1}` }));
-      this.acknowledged++;
+      const nextAt = performance.now() + (1000 * length) / eventsPerSecond;
+      const due = Array.from({ length }, (_, at) =>
+        events.next({ key: `order-${((this.acknowledged + at) % KEYS) + 1}` }),
+      );
+      if (publisher.persistInARow) await publisher.persistInARow(due);
+      else for (const event of due) await publisher.persist(event);
+      this.acknowledged += length;
       const aheadMs = nextAt - performance.now();
       if (aheadMs > 0) await delay(aheadMs, undefined, { signal });
     }

@@ -1,11 +1,11 @@
 import type { AppEvent, ClientSpec, Place } from "../../brokers/client.js";
 import type { HistoryWriter } from "../../history/writer.js";
 import { messageOf } from "../../support/errors.js";
-import { condition, until, within } from "../../support/wait.js";
+import { within } from "../../support/wait.js";
 import { Child, type ChildContext } from "../child.js";
 import type { EventSource } from "./events.js";
 import type { PublisherProcess } from "./process.js";
-import { Send } from "./send.js";
+import { persist, Send } from "./send.js";
 
 export type AckedEvent = AppEvent & Place;
 
@@ -26,7 +26,11 @@ export class Publisher {
   }
 
   async start(client: ClientSpec): Promise<this> {
-    await within(`${this.name} has connected`, this.process.remote.start(client), this.context);
+    await within(
+      `${this.name} has connected`,
+      this.process.remote.start(client, this.context.history.handle),
+      this.context,
+    );
     return this;
   }
 
@@ -53,9 +57,15 @@ export class Publisher {
 
   /** Sends the event again after every failure, as an outbox would, and never twice at once. */
   async persist(event: AppEvent = this.context.events.next()): Promise<AppEvent> {
-    const acknowledged = condition(`${event.id} is acknowledged`, () => this.send(event).acked());
-    await until(acknowledged, { signal: this.context.signal });
+    await persist(event, () => this.send(event), this.context.signal);
     return event;
+  }
+
+  /** Persists each in turn. Its own process records them, since a round trip for each takes as long as Redis does. */
+  async persistInARow(events: readonly AppEvent[]): Promise<void> {
+    const deadline = { withinMs: Infinity, signal: this.context.signal };
+    const failure = await within("they are acknowledged", this.process.remote.persistInARow(events), deadline);
+    if (failure) throw new Error(failure);
   }
 
   [Symbol.asyncDispose](): Promise<void> {

@@ -1,6 +1,6 @@
 import type { AppEvent, Place } from "../../brokers/client.js";
-import type { HistoryWriter } from "../../history/writer.js";
-import { DeadlineMissed, happens, within } from "../../support/wait.js";
+import type { HistoryAppender } from "../../history/appender.js";
+import { condition, DeadlineMissed, happens, until, within } from "../../support/wait.js";
 
 export type SendResult = { place: Place } | { error: string; certain: boolean };
 
@@ -15,8 +15,8 @@ export class Send {
   constructor(
     readonly event: AppEvent,
     attempt: () => Promise<SendResult>,
-    private readonly history: Pick<HistoryWriter, "record">,
-    private readonly signal: AbortSignal,
+    private readonly history: Pick<HistoryAppender, "record">,
+    private readonly signal?: AbortSignal,
   ) {
     history.record({ type: "send", event: event.id, key: event.key, seq: event.seq, value: event.value });
     this.settled = attempt().then((result) => {
@@ -64,4 +64,11 @@ export class Send {
       this.history.record({ type: "send-error", event: this.event.id, certain: false, error: error.message });
     }
   }
+}
+
+export async function persist(event: AppEvent, send: () => Send, signal?: AbortSignal): Promise<void> {
+  await until(
+    condition(`${event.id} is acknowledged`, () => send().acked()),
+    { signal },
+  );
 }
