@@ -30,7 +30,7 @@ export async function runContract(): Promise<Verdict[]> {
   const scratch = reserveFolder("jest");
   const report = join(scratch.path, "report.json");
   const jest = ["--experimental-vm-modules", "--disable-warning=ExperimentalWarning", "node_modules/jest/bin/jest.js"];
-  const args = ["--verbose", "--json", "--outputFile", report, "contract.live.test.ts", "faults.live.test.ts"];
+  const args = ["--verbose", "--json", "--outputFile", report, "runtime/contract/", "faults.live.test.ts"];
   try {
     return await stage("the contract suite", [...jest, ...args], async () =>
       (JSON.parse(await readFile(report, "utf8")) as JestReport).testResults
