@@ -11,6 +11,7 @@ import { cases } from "../dist/suites/index.js";
 import { writeLargeHistory } from "./large-history.js";
 import { freshClusterEach, wholeMatrix } from "./matrix.js";
 import { measure, sideBySide } from "./measure.js";
+import { withOwnFlags } from "./stock.js";
 
 const scratch = mkdtempSync(join(tmpdir(), "brokerproof-bench-"));
 process.on("exit", () => rmSync(scratch, { recursive: true }));
@@ -29,9 +30,12 @@ async function firstAck(figure, broker, least) {
 }
 
 async function matrix() {
-  const [baselineMs, oursMs] = [await freshClusterEach(scratch), await wholeMatrix()];
+  const stockMs = await freshClusterEach(scratch, withOwnFlags);
+  const tunedMs = await freshClusterEach(scratch);
+  const oursMs = await wholeMatrix();
   return [
-    faster("The whole matrix", baselineMs, oursMs, 5),
+    faster("The whole matrix, against fresh clusters on their own flags", stockMs, oursMs, 5),
+    faster("The whole matrix, against fresh clusters on ours", tunedMs, oursMs, 5),
     row("The whole matrix, by the clock", "", duration(oursMs), "", "10 min", oursMs < 600_000),
   ];
 }

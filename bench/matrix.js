@@ -13,13 +13,13 @@ function requirePass({ id, outcome, reason }) {
 }
 
 /** Every seventh case, one after another and each on servers of its own, scaled up to all of them. */
-export async function freshClusterEach(scratch) {
+export async function freshClusterEach(scratch, planFor = (plan) => plan) {
   const sample = cases.filter((_, at) => at % EVERY === Math.floor(EVERY / 2));
   const runtime = localRuntime();
   const startedAt = performance.now();
   for (const definition of sample) {
     const runner = new Runner({ runtime, folder: mkdtempSync(join(scratch, "fresh-")), jobs: 1, rerun: () => "" });
-    const result = await runner.run(definition);
+    const result = await runner.run({ ...definition, cluster: await planFor(definition.cluster) });
     await runner.close("bench");
     requirePass(result);
   }

@@ -27,7 +27,8 @@ class InOrder extends PulsarCluster {
   }
 }
 
-export async function asStock(plan) {
+export async function withOwnFlags(plan) {
+  if (!FLAGS[plan.broker]) return plan;
   const java = realpathSync((await installProgram(plan.broker, silently)).executable("java"));
   // The last such flag wins, so this puts the JDK's own archive back.
   const ownArchive = `-XX:SharedArchiveFile=${join(java, "../../lib/server/classes.jsa")}`;
@@ -46,6 +47,11 @@ export async function asStock(plan) {
       for (const region of layout.regions ?? []) restore(region.initialize);
       return layout;
     },
-    start: plan.broker === "pulsar" ? (deployment) => new InOrder(deployment).start() : plan.start,
   };
+}
+
+/** For a cluster of one region. */
+export async function asStock(plan) {
+  const start = plan.broker === "pulsar" ? (deployment) => new InOrder(deployment).start() : plan.start;
+  return { ...(await withOwnFlags(plan)), start };
 }
