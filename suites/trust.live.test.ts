@@ -1,22 +1,14 @@
 // Sabotages real cases on real servers: none of them may come out as a pass.
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
 import { createServer } from "node:net";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { afterAll, expect, test } from "@jest/globals";
 import { kill, loseRequests, partition, redis } from "../harness/index.js";
-import { Runner } from "../harness/runner/runner.js";
-import { chooseRuntime } from "../harness/runtime/choose.js";
+import { openRunner } from "../harness/runner/testing.js";
 import { cases } from "./index.js";
 
-const folder = mkdtempSync(join(tmpdir(), "brokerproof-trust-"));
-const { runtime } = await chooseRuntime();
-const runner = new Runner({ runtime, folder, jobs: 3, rerun: () => "" });
-afterAll(async () => {
-  await runner.close("test");
-  rmSync(folder, { recursive: true });
-});
+const opened = await openRunner(3);
+const { runner, runtime } = opened;
+afterAll(() => opened[Symbol.asyncDispose]());
 
 let runs = 0;
 function sabotaged(id, before, changes = {}) {

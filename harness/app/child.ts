@@ -5,6 +5,7 @@ import { createBirpc, type BirpcReturn } from "birpc";
 import { trackProcess } from "../runtime/cleanup/index.js";
 import { describeExit } from "../runtime/node.js";
 import type { Exit } from "../runtime/runtime.js";
+import { inheritedEnv } from "../support/environment.js";
 import { logTail } from "../support/logs.js";
 import { builtModule } from "../support/package.js";
 
@@ -29,11 +30,9 @@ export class Child<Remote extends object> {
     context.signal.throwIfAborted();
     const logPath = join(context.logFolder, `${name}.log`);
     const log = openSync(logPath, "a");
-    // Nothing else is inherited: PGOPTIONS or a client's own variables would change what is being tested.
-    const { PATH, LD_LIBRARY_PATH } = process.env;
     const child = fork(builtModule(module), {
       stdio: ["ignore", log, log, "ipc"],
-      env: { PATH, LD_LIBRARY_PATH },
+      env: inheritedEnv(),
       execArgv: [],
       // So that Ctrl-C reaches the harness alone.
       detached: true,

@@ -109,5 +109,7 @@ export function chaosCommand(): Command {
     .option("--recovery <time>", "what the cluster gets after each episode (default: 2m)", parseDuration)
     .option("--plan", "only print the schedule")
     .addOption(shardOption());
-  return withLiveOptions(withConfigOptions(command)).addOption(jobsOption(defaultJobs())).action(chaos);
+  return withLiveOptions(withConfigOptions(command))
+    .addOption(jobsOption(defaultJobs(1)))
+    .action(chaos);
 }

@@ -37,5 +37,7 @@ export function replayCommand(): Command {
     .argument("<path...>", "schedule files, or the folders of chaos runs")
     .option("--times <n>", "run each this often, for a failure that depends on timing", upTo(100), 1)
     .option("--plan", "only print the schedule");
-  return withLiveOptions(withConfigOptions(command)).addOption(jobsOption(defaultJobs())).action(replay);
+  return withLiveOptions(withConfigOptions(command))
+    .addOption(jobsOption(defaultJobs(1)))
+    .action(replay);
 }

@@ -3,9 +3,8 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
-import { execaNode } from "execa";
-import { packagePath } from "../support/package.js";
 import { folderWith } from "../validate/testing.js";
+import { startBrokerproof } from "./testing.js";
 
 const SECRET = "hunter2-of-the-config";
 
@@ -28,11 +27,8 @@ test("a config's addresses, paths, scripts and secrets are never used", async ()
   );
 
   const args = ["validate", server, sentinel, "--nodes=3", "--require=retention=1d", "--var", `A=${SECRET}`];
-  const { all, exitCode } = await execaNode(
-    packagePath("dist/bin/brokerproof.js"),
-    [...args, "--runtime=local", "--out", out],
-    { reject: false, all: true, nodeOptions: [] },
-  );
+  const { stdout, stderr, exitCode } = await startBrokerproof([...args, "--runtime=local", "--out", out]);
+  const all = stdout + stderr;
   listener.close();
 
   expect({ exitCode, all }).toMatchObject({ exitCode: 0, all: expect.stringContaining("PASS retention") });

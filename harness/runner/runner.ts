@@ -31,9 +31,9 @@ export interface RunnerOptions {
 const BYTES_PER_CLUSTER = 3 * 2 ** 30;
 const SPOOL = ".spool";
 
-/** One cluster keeps a core busy, so more only make each case slower. */
-export const defaultJobs = (): number =>
-  Math.max(1, Math.min(availableParallelism(), 12, Math.floor(totalmem() / BYTES_PER_CLUSTER)));
+/** Cases wait for timers a third of the time, so three clusters keep two cores busy. Steady load takes a core each. */
+export const defaultJobs = (perCore = 1.5): number =>
+  Math.max(1, Math.floor(Math.min(perCore * availableParallelism(), 12, totalmem() / BYTES_PER_CLUSTER)));
 
 /** A case that spoils its cluster gains nothing by waiting for another's. */
 const fittingOf = ({ id, cluster, spoilsCluster }: Case): Fitting => ({

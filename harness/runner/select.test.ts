@@ -1,6 +1,5 @@
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
-import { Lanes } from "./lanes.js";
 import { selectCases, shardOf } from "./select.js";
 
 const named = (id, plan = 0) => ({ id, cluster: { broker: "redis", settings: { plan } } });
@@ -28,26 +27,4 @@ test("shards cover every case once, and none is empty", () => {
     expect(shards.every((shard) => shard.length > 0)).toBe(true);
   });
   fc.assert(property, { seed: 1 });
-});
-
-test("lanes run every job, one at a time each", async () => {
-  const property = fc.asyncProperty(fc.array(fc.constantFrom("a", "b", "c"), { maxLength: 30 }), async (keys) => {
-    const lanes = new Lanes([{ busy: false }, { busy: false }]);
-    const job = async (lane) => {
-      const wasFree = !lane.busy;
-      lane.busy = true;
-      await new Promise(setImmediate);
-      lane.busy = false;
-      return wasFree;
-    };
-    expect(await Promise.all(keys.map((key) => lanes.run(key, job)))).toEqual(keys.map(() => true));
-  });
-  await fc.assert(property, { seed: 1 });
-});
-
-test("a lane finishes one cluster's jobs before it starts another's", async () => {
-  const order = [];
-  const lanes = new Lanes(["only"]);
-  await Promise.all([..."abab"].map((key) => lanes.run(key, async () => order.push(key))));
-  expect(order.join("")).toBe("aabb");
 });

@@ -5,7 +5,7 @@ import { afterAll, beforeAll, expect, test } from "@jest/globals";
 import { execa } from "execa";
 import { formatCase } from "../report/terminal.js";
 import { createRunFolder } from "../runner/run-folder.js";
-import { Runner } from "../runner/runner.js";
+import { defaultJobs, Runner } from "../runner/runner.js";
 import { chooseRuntime } from "../runtime/choose.js";
 import { installPulsarClient } from "../runtime/install/index.js";
 import { packagePath } from "../support/package.js";
@@ -22,7 +22,7 @@ let runner, pulsarClient;
 
 beforeAll(async () => {
   const { runtime } = await chooseRuntime({});
-  runner = new Runner({ runtime, folder: await createRunFolder(), rerun: () => "" });
+  runner = new Runner({ runtime, folder: await createRunFolder(), jobs: defaultJobs(1), rerun: () => "" });
   const pip = ["-m", "pip", "install", "--only-binary=:all:", "--no-compile", "--target", pythonPackages];
   [pulsarClient] = await Promise.all([
     installPulsarClient(silently),

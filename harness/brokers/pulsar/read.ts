@@ -2,6 +2,7 @@ import { fork } from "node:child_process";
 import { once } from "node:events";
 import pLimit from "p-limit";
 import { trackProcess } from "../../runtime/cleanup/index.js";
+import { inheritedEnv } from "../../support/environment.js";
 import { builtModule } from "../../support/package.js";
 import { within } from "../../support/wait.js";
 import { horizonOf, ledgersOf, type Partition } from "./partition.js";
@@ -12,7 +13,12 @@ const READER_DEADLINE_MS = 40_000;
 const QUESTIONS_AT_ONCE = 8;
 
 export async function runReader(request: ReadRequest, signal: AbortSignal): Promise<ReadAnswer> {
-  const child = fork(builtModule("brokers/pulsar/read-process"), { stdio: "ignore", execArgv: [], detached: true });
+  const child = fork(builtModule("brokers/pulsar/read-process"), {
+    stdio: "ignore",
+    env: inheritedEnv(),
+    execArgv: [],
+    detached: true,
+  });
   const untrack = child.pid === undefined ? undefined : trackProcess(child.pid);
   const died = once(child, "exit").then(() => {
     untrack?.();

@@ -1,5 +1,6 @@
 import { chown, cp, mkdir, readdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { inheritedEnv } from "../../support/environment.js";
 import { silently } from "../../support/progress.js";
 import { argvOf } from "../argv.js";
 import { releaseSharedMemory } from "../cleanup/folders.js";
@@ -31,9 +32,7 @@ export async function createHost(spec: NodeSpec, { folder, installed, account, s
   }
   const disk = spec.ownDisk ? await mountDisk(data, account) : noDisk(spec.name);
 
-  // Nothing else is inherited: JAVA_TOOL_OPTIONS, PGPORT or a proxy setting would change what is being tested.
-  const { PATH, LD_LIBRARY_PATH } = process.env;
-  const env = { PATH, LD_LIBRARY_PATH, HOME: folder, TMPDIR: temporary, TZ: "UTC", LANG: "C.UTF-8", ...installed.env };
+  const env = { ...inheritedEnv(), HOME: folder, TMPDIR: temporary, TZ: "UTC", LANG: "C.UTF-8", ...installed.env };
   return {
     run: async (command) => start({ argv: argvOf(command, installed, temporary), cwd: folder, env, account }),
     async prepareOnce(name, prepare) {

@@ -198,6 +198,7 @@ export function kafkaRig(values: Values, required: Required, weaknesses: readonl
         "broker.session.timeout.ms": [sessionMs, timing.detectionMs],
         "broker.heartbeat.interval.ms": [own("broker.heartbeat.interval.ms", 2000), heartbeatMs],
         "group.initial.rebalance.delay.ms": [joinDelayMs, Number(config["group.initial.rebalance.delay.ms"])],
+        "controller.quorum.election.timeout.ms": [1000, 500],
         "replica.fetch.backoff.ms": [nodes > 1 ? 1000 : 0, 200],
       }),
       ...(replaced.length > 0
