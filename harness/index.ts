@@ -3,6 +3,7 @@ export { defineCases, type Case, type CaseDefinition, type Experiment } from "./
 export type { Run } from "./runner/run.js";
 export type { Ending } from "./runner/run-options.js";
 export type { ActiveFault } from "./runner/active-fault.js";
+export { onLeader, onRole, requireRole } from "./runner/aim.js";
 export { leaderMovedFrom, leftInSyncSet } from "./runner/conditions.js";
 export { condition, type Condition } from "./support/wait.js";
 

@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { afterAll, expect, test } from "@jest/globals";
-import { kill, loseRequests, partition, redis } from "../harness/index.js";
+import { kill, leaderMovedFrom, loseRequests, partition, redis } from "../harness/index.js";
 import { openRunner } from "../harness/runner/testing.js";
 import { cases } from "./index.js";
 
@@ -90,6 +90,44 @@ test.concurrent("below-quorum fails without the setting that it is about", async
   const result = await sabotaged("redis/node-failure/below-quorum", unset, { spoilsCluster: true });
   expect(result).toMatchObject({ outcome: "fail", reason: expect.stringContaining("refused or stalled") });
 });
+
+test.concurrent("a publisher that stalls doesn't pass for a broker that refuses", async () => {
+  const stallThirdSend = async (run) => {
+    await (await run.topic.primary()).config("SET", "min-replicas-to-write", "0");
+    const startPublisher = run.startPublisher.bind(run);
+    run.startPublisher = async () => {
+      const publisher = await startPublisher();
+      const send = publisher.send.bind(publisher);
+      let sends = 0;
+      publisher.send = (event) => {
+        if (++sends === 3) {
+          publisher.process.pause();
+          setTimeout(() => publisher.process.resume(), 3000);
+        }
+        return send(event);
+      };
+      return publisher;
+    };
+  };
+  const result = await sabotaged("redis/node-failure/below-quorum", stallThirdSend, { spoilsCluster: true });
+  expect(result).toMatchObject({ outcome: "fail", reason: expect.stringContaining("refused or stalled") });
+});
+
+test.concurrent.each(["replicated", "early-ack"])(
+  "%s is inconclusive when its leader moves by itself",
+  async (name) => {
+    const failOverFirst = (run) => {
+      const inject = run.inject.bind(run);
+      run.inject = async (fault) => {
+        await run.cluster.failOver();
+        await run.until(leaderMovedFrom(run, fault.target));
+        return inject(fault);
+      };
+    };
+    const result = await sabotaged(`redis/node-failure/${name}`, failOverFirst);
+    expect(result).toMatchObject({ outcome: "inconclusive", reason: expect.stringContaining("lost its role") });
+  },
+);
 
 test.concurrent("a story that never finishes, or never records its bite, is inconclusive", async () => {
   const unfinished = await sabotaged("redis/worker-crash/inbox", () => {}, { story: async () => {} });

@@ -24,6 +24,8 @@ export const belowQuorum: Experiment = {
     await (await run.inject(kill(run.cluster, second))).prove(leftInSyncSet(run, second));
     const send = publisher.send();
     await send.giveUpAfter(SEND_DEADLINE_MS);
+    // A broker that was merely slow answers the send before it answers this.
+    await run.probe("during");
     run.claim(NOT_ACKNOWLEDGED, !send.isAcked);
 
     await run.recover();

@@ -1,4 +1,4 @@
-import { isolate, leaderMovedFrom, type Experiment } from "../../harness/index.js";
+import { isolate, leaderMovedFrom, onLeader, requireRole, type Experiment } from "../../harness/index.js";
 import { nodeFailure, POSITIONS_REUSED } from "./common.js";
 
 export const earlyAck: Experiment = {
@@ -12,8 +12,10 @@ export const earlyAck: Experiment = {
     await publisher.publish(1);
 
     const leader = await run.topic.leader();
-    const fault = await run.inject(isolate(run.cluster, leader));
+    const fault = await run.inject(onLeader(run, isolate(run.cluster, leader)));
     await publisher.publish(2);
+    // Or they may have gone to its successor.
+    await requireRole(leader, run.topic.leader());
     await fault.prove(leaderMovedFrom(run, leader));
     await run.finish();
   },

@@ -4,6 +4,7 @@ import {
   kill,
   leaderMovedFrom,
   leftInSyncSet,
+  onLeader,
   restartGracefully,
   stall,
   wipeDisk,
@@ -79,7 +80,9 @@ export const plannedHandover: Experiment<KafkaCluster> = {
     const moved = leaderMovedFrom(run, leader);
     // Only a leader answers for the log start. Until it does, it could still take the stalled replies as a follower.
     const serves = async () => (await moved.holds()) && (await run.topic.offset("logStart")) === 0;
-    await (await run.inject(restartGracefully(run.cluster, leader))).prove(condition(moved.what, serves));
+    await (
+      await run.inject(onLeader(run, restartGracefully(run.cluster, leader)))
+    ).prove(condition(moved.what, serves));
     await slowFollowers.heal();
     await run.finish();
   },

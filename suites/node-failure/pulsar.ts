@@ -3,6 +3,7 @@ import {
   defineCases,
   kill,
   ledgerReadings,
+  onRole,
   pulsar,
   type PulsarCluster,
   type Run,
@@ -43,7 +44,7 @@ async function killOwner(run: Run<PulsarCluster>): Promise<void> {
   await load.untilMoreAcked(20);
 
   const [owner, written] = [await topic.owner(), await newestLedger()];
-  const fault = await run.inject(kill(run.cluster, owner));
+  const fault = await run.inject(onRole(() => topic.owner(), kill(run.cluster, owner)));
   await fault.prove(
     condition(`another broker has taken over from ${owner}`, async () => (await topic.owner()) !== owner),
   );

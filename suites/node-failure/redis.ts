@@ -1,4 +1,4 @@
-import { condition, defineCases, kill, leaderMovedFrom, operation, redis } from "../../harness/index.js";
+import { condition, defineCases, kill, leaderMovedFrom, onLeader, operation, redis } from "../../harness/index.js";
 import { belowQuorum } from "./below-quorum.js";
 import { nodeFailure } from "./common.js";
 import { earlyAck } from "./early-ack.js";
@@ -42,7 +42,7 @@ export default defineCases("node-failure", withSentinels(appendOnly), [
         () => run.cluster.failOver(),
         leaderMovedFrom(run, primary),
       );
-      await (await run.inject(handover)).prove();
+      await (await run.inject(onLeader(run, handover))).prove();
       await run.finish();
     },
   },

@@ -1,4 +1,4 @@
-import { leaderMovedFrom, wipeDisk, type Experiment } from "../../harness/index.js";
+import { leaderMovedFrom, onLeader, wipeDisk, type Experiment } from "../../harness/index.js";
 import { nodeFailure, RESENT } from "./common.js";
 
 export const replicated: Experiment = {
@@ -13,7 +13,7 @@ export const replicated: Experiment = {
     await load.untilMoreAcked(20);
 
     const leader = await run.topic.leader();
-    const fault = await run.inject(wipeDisk(run.cluster, leader));
+    const fault = await run.inject(onLeader(run, wipeDisk(run.cluster, leader)));
     await fault.prove(leaderMovedFrom(run, leader));
     await load.untilMoreAcked(20);
     await load.stop();

@@ -3,6 +3,7 @@ import {
   isolate,
   kill,
   leaderMovedFrom,
+  onLeader,
   type Experiment,
   type RedisCluster,
   type Run,
@@ -19,7 +20,7 @@ async function writeToOldPrimary(run: Run<RedisCluster>) {
   const [straggler] = await followersOf(run);
 
   await (await run.inject(isolate(run.cluster, straggler))).prove();
-  const cutOff = await run.inject(isolate(run.cluster, primary));
+  const cutOff = await run.inject(onLeader(run, isolate(run.cluster, primary)));
   await cutOff.prove(leaderMovedFrom(run, primary));
   // Their absence holds open a moment that otherwise ends when they reach the straggler.
   await (await run.inject(kill(run.cluster, "sentinel-1", "sentinel-2", "sentinel-3"))).prove();
@@ -40,7 +41,7 @@ export const waitOne: Experiment<RedisCluster> = {
   shows: "WAIT 1 is no quorum: after a failover, a replica that wasn't promoted can confirm the old primary's write.",
   expect: ["lost-event"],
   async story(run) {
-    await writeToOldPrimary(run);
+    await (await writeToOldPrimary(run)).acked();
     await run.finish({ publisher: await run.recover().then(() => run.startPublisher()) });
   },
 };

@@ -14,12 +14,10 @@ export async function storeWithoutReply(run: Run, publisher: Publisher): Promise
   const fault = await run.inject(loseReplies(run.clientLinks));
   const send = publisher.send();
   await fault.prove(
-    condition(`${send.event.id} is stored while its send is still open`, async () => {
-      if ((await run.topic.storedCount()) <= storedBefore || !(await send.staysUnanswered())) return false;
-      // A round trip through the publisher, in case it was its process that stalled and not the link.
-      await publisher.requestsWritten();
-      return send.isOpen;
-    }),
+    condition(
+      `${send.event.id} is stored while its send is still open`,
+      async () => (await run.topic.storedCount()) > storedBefore && send.staysUnanswered(),
+    ),
   );
   return { send, fault };
 }

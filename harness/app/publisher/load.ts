@@ -10,6 +10,7 @@ export type LoadTarget = Pick<Publisher, "persist"> & Partial<Pick<Publisher, "p
 /** Steady traffic: one event at a time, each until it is acknowledged. */
 export class Load {
   acknowledged = 0;
+  private readonly inARow: number;
   private stopping = false;
   private readonly stopped: Promise<void>;
 
@@ -18,11 +19,14 @@ export class Load {
     private readonly context: PublisherContext,
     eventsPerSecond: number,
   ) {
+    // No timer is finer than a millisecond, so the events that are due in one go together.
+    this.inARow = Math.max(1, Math.min(Math.ceil(eventsPerSecond / 1000), MOST_IN_A_ROW));
     this.stopped = this.run(publisher, eventsPerSecond).catch((error: unknown) => context.abort(error as Error));
   }
 
   async untilMoreAcked(count: number): Promise<void> {
-    const wanted = this.acknowledged + count;
+    // The row under way is counted at its end, though most of it may be acknowledged already.
+    const wanted = this.acknowledged + this.inARow - 1 + count;
     const reached = condition(`${count} more events are acknowledged`, () => this.acknowledged >= wanted);
     await until(reached, { signal: this.context.signal });
   }
@@ -39,8 +43,7 @@ export class Load {
 
   private async run(publisher: LoadTarget, eventsPerSecond: number): Promise<void> {
     const { events, signal } = this.context;
-    // No timer is finer than a millisecond, so the events that are due in one go together.
-    const length = Math.max(1, Math.min(Math.ceil(eventsPerSecond / 1000), MOST_IN_A_ROW));
+    const length = this.inARow;
     while (!this.stopping) {
       const nextAt = performance.now() + (1000 * length) / eventsPerSecond;
       const due = Array.from({ length }, (_, at) =>

@@ -38,7 +38,8 @@ export class Publisher {
   send(event: AppEvent = this.context.events.next()): Send {
     const attempt = () =>
       this.process.remote.send(event).catch((error: unknown) => ({ error: messageOf(error), certain: false }));
-    return new Send(event, attempt, this.context.history, this.context.signal);
+    const ping = () => this.requestsWritten().catch(() => undefined);
+    return new Send(event, attempt, this.context.history, this.context.signal, ping);
   }
 
   /** Evidence that a request was really lost, not merely late. Undefined where the client can't tell. */

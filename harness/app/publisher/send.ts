@@ -1,6 +1,6 @@
 import type { AppEvent, Place } from "../../brokers/client.js";
 import type { HistoryAppender } from "../../history/appender.js";
-import { condition, DeadlineMissed, happens, until, within } from "../../support/wait.js";
+import { condition, happens, until, within } from "../../support/wait.js";
 
 export type SendResult = { place: Place } | { error: string; certain: boolean };
 
@@ -17,6 +17,8 @@ export class Send {
     attempt: () => Promise<SendResult>,
     private readonly history: Pick<HistoryAppender, "record">,
     private readonly signal?: AbortSignal,
+    /** A round trip through the client's process. */
+    private readonly ping?: () => Promise<unknown>,
   ) {
     history.record({ type: "send", event: event.id, key: event.key, seq: event.seq, value: event.value });
     this.settled = attempt().then((result) => {
@@ -46,8 +48,8 @@ export class Send {
   }
 
   /** Tells a lost reply from one that is on its way: no answer comes for far longer than a delivery takes. */
-  async staysUnanswered(): Promise<boolean> {
-    return !(await happens(this.ended(LONGER_THAN_A_REPLY_MS))) && this.isOpen;
+  staysUnanswered(): Promise<boolean> {
+    return this.staysOpenFor(LONGER_THAN_A_REPLY_MS);
   }
 
   /** The same, for a client that may give up sooner. */
@@ -57,12 +59,19 @@ export class Send {
 
   /** The application's own deadline. The client carries on, and what it reports later is recorded too. */
   async giveUpAfter(deadlineMs: number): Promise<void> {
-    try {
-      await this.ended(deadlineMs);
-    } catch (error) {
-      if (!(error instanceof DeadlineMissed)) throw error;
-      this.history.record({ type: "send-error", event: this.event.id, certain: false, error: error.message });
-    }
+    if (!(await this.staysOpenFor(deadlineMs))) return;
+    const error = `waited ${deadlineMs / 1000} s until the send of ${this.event.id} has ended`;
+    this.history.record({ type: "send-error", event: this.event.id, certain: false, error });
+  }
+
+  /** The client's process must run at both ends of the time, or its own stall would pass for the broker's silence. */
+  private async staysOpenFor(ms: number): Promise<boolean> {
+    const isAwake = () =>
+      within("the publisher answers", Promise.race([this.ping?.(), this.settled]), { signal: this.signal });
+    await isAwake();
+    if (await happens(this.ended(ms))) return false;
+    await isAwake();
+    return this.isOpen;
   }
 }
 

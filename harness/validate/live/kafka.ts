@@ -13,6 +13,7 @@ import { KAFKA_BROKER } from "../settings/kafka.js";
 import type { Values } from "../values.js";
 import { forTopic } from "../weaknesses/kafka.js";
 import type { Weakness } from "../weaknesses/weakness.js";
+import { requireRole } from "../../runner/aim.js";
 import { leftInSyncSet } from "../../runner/conditions.js";
 import { senderSource, startJavaSender } from "./java-sender.js";
 import { scaled, shortened, timingOf, type Confirmed, type Rig, type Trial } from "./rig.js";
@@ -67,6 +68,7 @@ const oneByOne =
       cuts.push(...faults.map(({ fault }) => fault));
       await stage.offerEvents();
     }
+    await requireRole(node, run.topic.leader());
     return async () => {
       const [stale = -1, gone = -1] = [followers[0], node].map(
         (name) => layout.brokers.find((broker) => broker.name === name)?.id,

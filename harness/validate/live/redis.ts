@@ -13,6 +13,7 @@ import { bytesOf, memory } from "../settings/kinds.js";
 import type { Values } from "../values.js";
 import type { Weakness } from "../weaknesses/weakness.js";
 import { scaled, shortened, timingOf, type Confirmed, type Rig, type Setup, type Trial } from "./rig.js";
+import { onLeader } from "../../runner/aim.js";
 import { leaderMovedFrom } from "../../runner/conditions.js";
 import {
   consumerAway,
@@ -87,7 +88,7 @@ const memoryFull: Trial<RedisCluster> = {
 const behindUntilFailover =
   (failsOver: boolean, withinMs: number): LeaveBehind<RedisCluster> =>
   async (run, stage, node) => {
-    const fault = await run.inject(isolate(run.cluster, node));
+    const fault = await run.inject(onLeader(run, isolate(run.cluster, node)));
     await stage.offerEvents();
     await fault.prove();
     return async () => {

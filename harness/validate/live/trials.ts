@@ -12,6 +12,7 @@ import type { Run } from "../../runner/run.js";
 import { condition, happens, type Condition } from "../../support/wait.js";
 import { shortDuration, type PromiseName } from "../promises.js";
 import type { Weakness } from "../weaknesses/weakness.js";
+import { onLeader, onRole } from "../../runner/aim.js";
 import { leaderMovedFrom, leftInSyncSet } from "../../runner/conditions.js";
 import type { Setup, Timing, Trial } from "./rig.js";
 import type { StartSender } from "./sender.js";
@@ -59,11 +60,11 @@ function inTurn<C extends Cluster>(
     const traffic = new Traffic(run, stage);
     const tried = new Set<string>();
     for (const role of roles) {
+      await run.until(traffic.flows(EVENTS_AS_EVIDENCE));
       const node = await role(run);
       if (node === undefined || tried.has(node)) continue;
       tried.add(node);
-      await run.until(traffic.flows(EVENTS_AS_EVIDENCE));
-      const fault = await run.inject(takeDown(run.cluster, node));
+      const fault = await run.inject(onRole(() => role(run), takeDown(run.cluster, node)));
       const resumed = await resumes(run, traffic, node, withinMs);
       await fault.prove();
       stage.claimInTime("available", `with ${node} down, writes and consuming resumed within ${limit}`, resumed);
@@ -110,7 +111,7 @@ export const cutOff = <C extends Cluster>(failsOver: boolean, { detectionMs }: T
   async story(run, stage) {
     await stage.begin();
     const node = await run.topic.leader();
-    const fault = await run.inject(isolate(run.cluster, node));
+    const fault = await run.inject(onLeader(run, isolate(run.cluster, node)));
     await stage.offerEvents();
     await fault.prove(failsOver ? leaderMovedFrom(run, node) : undefined, { withinMs: detectionMs + 60_000 });
     await stage.finish();

@@ -71,7 +71,7 @@ function breaches(promise: PromiseName, { judged, result }: Tried): string[] {
 }
 
 /** `doubts` are reasons that rule out a pass. */
-export function judgePromise(promise: PromiseName, tried: readonly Tried[], doubts: readonly string[]): PromiseVerdict {
+function judgePromise(promise: PromiseName, tried: readonly Tried[], doubts: readonly string[]): PromiseVerdict {
   const own = tried.filter(({ judged }) => judged.includes(promise));
   const cases = own.map(({ result }) => result.id);
   const broken = own.find((attempt) => breaches(promise, attempt).length > 0);
