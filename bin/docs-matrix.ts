@@ -3,7 +3,7 @@ import { writeFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { matrixDoc } from "../harness/report/matrix-doc.js";
 import { EXIT_CODES } from "../harness/runner/result.js";
-import { readRunResult } from "../harness/runner/run-folder.js";
+import { readRunResult } from "../harness/runner/stored-run.js";
 import { UsageError } from "../harness/support/errors.js";
 import { packagePath } from "../harness/support/package.js";
 

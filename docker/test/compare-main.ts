@@ -1,6 +1,6 @@
 // npm run compare-runs -- FOLDER FOLDER
 import { resolve } from "node:path";
-import { readRunResult } from "../../harness/runner/run-folder.js";
+import { readRunResult } from "../../harness/runner/stored-run.js";
 import { UsageError } from "../../harness/support/errors.js";
 import { runScript } from "../script.js";
 import { compareCases } from "./compare.js";

@@ -19,7 +19,7 @@ export type Kind = (typeof KINDS)[number];
 export const DEFAULT_KINDS = KINDS.filter((kind) => kind !== "power-loss");
 
 /** Where a worker can be caught. */
-export const WORKER_STEPS = ["received", "written", "committed", "progressed"] as const;
+const WORKER_STEPS = ["received", "written", "committed", "progressed"] as const;
 
 export const isAmong = <T extends Kind>(kinds: readonly T[], kind: Kind): kind is T => kinds.includes(kind as T);
 

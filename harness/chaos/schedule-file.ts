@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { recordedCaseIds } from "../runner/run-folder.js";
+import { recordedCaseIds } from "../runner/stored-run.js";
 import { messageOf, UsageError } from "../support/errors.js";
 import { abridge } from "../support/words.js";
 import { readText } from "../validate/formats/text.js";

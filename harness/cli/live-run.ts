@@ -16,7 +16,7 @@ export const invocation = (): string =>
   process.env.npm_package_json === packagePath("package.json") ? "npm start --" : "npx brokerproof";
 
 /** The first Ctrl-C or SIGTERM aborts the signal. A second ends the process, and the reaper cleans up. */
-export function interruption(): AbortSignal {
+function interruption(): AbortSignal {
   const interrupted = new AbortController();
   let firstAt: number | undefined;
   const interrupt = (): void => {
@@ -54,7 +54,7 @@ export class LiveRun {
     rerun: (definition: Case, runtimeFlag: string) => string,
   ): Promise<LiveRun> {
     const { runtime, why } = await chooseRuntime(options);
-    const folder = await createRunFolder(options.out);
+    const folder = await createRunFolder(options.out, options.inputs);
     print(why, process.stderr);
     // Until the programs are installed there is nothing to report, so Ctrl-C just ends the process.
     await provideFor(cases, runtime, progress);

@@ -7,6 +7,8 @@ export interface LiveOptions {
   out?: string;
   runtime?: "local" | "docker";
   jobs?: number;
+  /** What the command was given to read. No run folder that holds one makes room for the new one. */
+  inputs?: string[];
 }
 
 export function positiveInteger(text: string): number {

@@ -26,7 +26,7 @@ async function replay(paths: string[], options: ReplayOptions): Promise<void> {
     printPlans(schedules, options);
     return;
   }
-  const run = await ScheduleRun.open("replay", schedules, options);
+  const run = await ScheduleRun.open("replay", schedules, { ...options, inputs: paths });
   await Promise.all(schedules.map((named) => run.run(named)));
   await run.live.close("replay");
 }

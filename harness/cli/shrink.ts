@@ -70,7 +70,11 @@ function conclusion(original: Schedule, finding: Finding, shrunk: Shrunk, path: 
 async function shrinkSchedule(path: string, options: ShrinkOptions): Promise<void> {
   const { budget = USUAL_BUDGET_MS, tries, runs } = options;
   const { schedule: original, evidence: recorded } = await chooseSchedule(path, options.finding);
-  const run = await ScheduleRun.open("shrink", [{ name: "try", schedule: original }], { ...options, jobs: 1 });
+  const run = await ScheduleRun.open("shrink", [{ name: "try", schedule: original }], {
+    ...options,
+    jobs: 1,
+    inputs: [path],
+  });
   const { live } = run;
   const deadline = performance.now() + budget;
   let count = 0;

@@ -64,6 +64,12 @@ describe("the terminal", () => {
     expect(text).toMatch(/progress before: .* 7-0\n.*progress after: .* 9-0\n/);
   });
 
+  test("blames no setting for a tolerated change in the order of effects, and hides no tolerated loss", () => {
+    const tolerating = (name) => plain({ ...safe, anomalies: { [name]: ["E2"] }, tolerated: { [name]: "" } });
+    expect(tolerating("reordered-effect")).toMatch(/^PASS \S+ +held; seen but not judged here: reordered-effect\n/);
+    expect(tolerating("lost-event")).toMatch(/^PASS \S+ +UNSAFE, though not judged here: lost-event\n/);
+  });
+
   test("calls an unsafe setting unsafe on the line that says its case passed", () => {
     expect(plain(unsafe)).toMatch(/^PASS kafka\/row\/unsafe +UNSAFE, as expected: lost-event\n/);
     expect(plain(unsafe)).toContain("E3 was acknowledged at orders/0 offset 1 but never stored");

@@ -3,11 +3,22 @@ import { markdownTable, markdownText, versionsOf } from "./markdown.js";
 import { matrixOf, partsOf } from "./matrix.js";
 import { firstLine, totals } from "./wording.js";
 
+const ROWS: Partial<Record<string, [string]>> = {
+  "reply-lost": ["A request or its acknowledgement is lost between the producer and the broker."],
+  "node-failure": ["A node is killed, cut off, wiped or loses power."],
+  "worker-crash": ["A consumer dies or stalls between receiving an event, committing its effect and confirming it."],
+  "key-order": ["What keeps one key's events in order, from the producer to their effects."],
+  retention: ["The broker removes, compacts or offloads events that a consumer may still need."],
+  "region-failover": ["Two regions copy a topic asynchronously, and the application moves between them."],
+  transactions: ["What a broker's transactions cover, and what they don't."],
+};
+
 /** docs/matrix.md: each case, what it claims, and what one real run observed. */
 export function matrixDoc(run: RunResult): string {
   const { brokers, rows } = matrixOf(run.cases);
   const sections = rows.flatMap((row) => [
     `## ${markdownText(row.name)}`,
+    ...(ROWS[row.name] ?? []),
     ...brokers.flatMap((broker) => {
       const cases = row.cases.filter(({ id }) => partsOf(id).broker === broker);
       if (cases.length === 0) return [];

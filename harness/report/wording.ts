@@ -15,7 +15,9 @@ export const expectsDamage = ({ expected }: CaseResult): boolean => expected.som
 
 export function standingOf(result: CaseResult): Standing {
   if (result.outcome !== "pass") return result.outcome;
-  return anomalyNames(result).every((name) => HARMLESS.includes(name)) ? "safe" : "unsafe";
+  // Unless it is what the case sets out to show, this comes from a change of workers, and not from the setting.
+  const isAside = (name: AnomalyName) => name === "reordered-effect" && !expectsDamage(result);
+  return anomalyNames(result).every((name) => HARMLESS.includes(name) || isAside(name)) ? "safe" : "unsafe";
 }
 
 export const needsAttention = ({ outcome }: CaseResult): boolean => outcome === "fail" || outcome === "inconclusive";
@@ -25,9 +27,10 @@ export function headline(result: CaseResult): string {
   const names = anomalyNames(result).join(", ");
   switch (standingOf(result)) {
     case "safe":
+      if (result.anomalies["reordered-effect"]) return `held; seen but not judged here: ${names}`;
       return names ? `held: ${names} did no harm` : "held";
     case "unsafe":
-      return `UNSAFE, as expected: ${names}`;
+      return `UNSAFE, ${expectsDamage(result) ? "as expected" : "though not judged here"}: ${names}`;
     default:
       return result.reason ?? result.outcome;
   }
@@ -62,7 +65,7 @@ export function someOf(ids: readonly string[], shown = 5): string {
 
 export const firstLine = (text: string): string => text.split(/\r?\n/)[0] ?? "";
 
-export function tally(cases: readonly CaseResult[]): Record<Standing, number> {
+function tally(cases: readonly CaseResult[]): Record<Standing, number> {
   const counts = { fail: 0, inconclusive: 0, safe: 0, unsafe: 0, skipped: 0 };
   for (const result of cases) counts[standingOf(result)]++;
   return counts;

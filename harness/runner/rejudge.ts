@@ -4,7 +4,8 @@ import { judge } from "../checks/index.js";
 import { UsageError } from "../support/errors.js";
 import { counted } from "../support/words.js";
 import { overallOutcome, RESULT_FORMAT, type CaseResult, type Outcome, type RunResult } from "./result.js";
-import { historyPath, readRunResult, recordedCaseIds, resultPath, wasCreatedForRun } from "./run-folder.js";
+import { historyPath, resultPath, wasCreatedForRun } from "./run-folder.js";
+import { readRunResult, recordedCaseIds } from "./stored-run.js";
 import { describeJudgement, judgeFile, verdict, type HistoryDescription } from "./verdict.js";
 
 /** Judges every history of a run folder again. Of result.json it trusts what was expected, and no outcome. */

@@ -27,7 +27,7 @@ const chaos = z.object({
   pairs: z.array(z.string()).describe("kinds that landed and were in place together, as a+b"),
 });
 
-export const caseResult = z.object({
+const caseResult = z.object({
   id: z.string().describe("broker/row/case; also the case's folder in the run folder"),
   outcome,
   expected: z.array(anomalyName).describe("what must appear; empty for a safe case"),

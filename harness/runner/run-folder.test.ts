@@ -41,7 +41,9 @@ test("keeps the newest 20 default folders, and any that is in use, being read, o
   mkdirSync(join(parent, strangers[0]));
   inAnotherProcess(`await create("brokerproof-runs/${strangers[1]}")`);
 
-  inAnotherProcess(`for (let n = 0; n < 22; n++) await create(undefined, [${JSON.stringify(beingRead)}])`);
+  inAnotherProcess(
+    `for (let n = 0; n < 22; n++) await create(undefined, [${JSON.stringify(join(beingRead, ".brokerproof-run"))}])`,
+  );
   expect(existsSync(old)).toBe(false);
   expect(readdirSync(parent)).toEqual(expect.arrayContaining([...strangers, basename(beingRead)]));
   expect(readdirSync(parent)).toHaveLength(3 + 22);

@@ -2,9 +2,8 @@ import { randomBytes } from "node:crypto";
 import { existsSync, realpathSync } from "node:fs";
 import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { hostname } from "node:os";
-import { basename, join, resolve } from "node:path";
+import { join, resolve, sep } from "node:path";
 import { messageOf, UsageError } from "../support/errors.js";
-import { RESULT_FORMAT, runResult, type RunResult } from "./result.js";
 
 const DEFAULT_PARENT = "brokerproof-runs";
 const DEFAULT_NAME = /^\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d\.\d{3}Z-[0-9a-f]{6}$/;
@@ -19,7 +18,7 @@ export const wasCreatedForRun = (folder: string): boolean => existsSync(join(fol
 
 /**
  * Returns the absolute path of `out`, which must be new or empty, or else of a new folder in ./brokerproof-runs, whose
- * oldest runs then make room unless they are in use or in `spare`.
+ * oldest runs then make room unless they are in use or hold a path of `spare`.
  */
 export async function createRunFolder(out?: string, spare: readonly string[] = []): Promise<string> {
   if (out === "") throw new UsageError("--out needs the name of a folder");
@@ -38,7 +37,7 @@ export async function createRunFolder(out?: string, spare: readonly string[] = [
 }
 
 async function removeOldRuns(parent: string, spare: readonly string[]): Promise<void> {
-  const spared = spare.map((folder) => basename(realpathSync(folder)));
+  const spared = spare.flatMap((path) => realpathSync(path).split(sep));
   const names = (await readdir(parent)).filter((name) => DEFAULT_NAME.test(name)).sort();
   for (const name of names.slice(0, -DEFAULT_FOLDERS_KEPT)) {
     if (spared.includes(name)) continue;
@@ -61,40 +60,4 @@ async function isRemovable(folder: string): Promise<boolean> {
   } catch (error) {
     return (error as NodeJS.ErrnoException).code === "ESRCH";
   }
-}
-
-export async function readRunResult(folder: string): Promise<RunResult> {
-  const path = resultPath(folder);
-  let json: { format?: unknown } | null;
-  try {
-    json = JSON.parse(new TextDecoder().decode(await readFile(path))) as typeof json;
-  } catch (error) {
-    throw new UsageError(`Can't read ${path}: ${messageOf(error)}`);
-  }
-  if (typeof json?.format === "number" && json.format > RESULT_FORMAT) {
-    throw new UsageError(`${path} has format ${json.format}; use a newer brokerproof`);
-  }
-  const { data, error } = runResult.safeParse(json);
-  if (!data) {
-    const [first] = error.issues.map((issue) => `"${issue.path.join(".")}": ${issue.message}`);
-    throw new UsageError(`${path} is not a brokerproof result: ${first ?? ""}`);
-  }
-  const seen = new Set<string>();
-  for (const { id } of data.cases) {
-    const leavesFolder = id.split(/[/\\]/).some((part) => ["", ".", ".."].includes(part));
-    if (leavesFolder) throw new UsageError(`${path}: the case id "${id}" is not a folder inside the run`);
-    if (seen.has(id)) throw new UsageError(`${path} lists ${id} twice`);
-    seen.add(id);
-  }
-  return data;
-}
-
-/** The ids of the cases that have a history in the folder, whatever result.json says. */
-export async function recordedCaseIds(folder: string): Promise<string[]> {
-  const below = async (id: string, depth: number): Promise<string[]> => {
-    if (depth === 0) return existsSync(historyPath(folder, id)) ? [id] : [];
-    const folders = (await readdir(join(folder, id), { withFileTypes: true })).filter((entry) => entry.isDirectory());
-    return (await Promise.all(folders.map(({ name }) => below(id ? `${id}/${name}` : name, depth - 1)))).flat();
-  };
-  return (await below("", 3)).sort();
 }

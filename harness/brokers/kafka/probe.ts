@@ -1,9 +1,10 @@
 import type { KafkaMessage } from "kafkajs";
 import type { Deployment } from "../../runtime/deployment.js";
+import { ask } from "./ask.js";
 import * as requests from "./requests.js";
 import type { Metadata, OffsetKind, PartitionState } from "./requests.js";
 import type { KafkaLayout } from "./topology.js";
-import { ask, Batch, type Exchange } from "./wire.js";
+import { Batch, type Exchange } from "./wire.js";
 
 interface View extends Metadata {
   /** The broker that believes it. */

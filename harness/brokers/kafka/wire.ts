@@ -1,11 +1,10 @@
 import { createRequire } from "node:module";
-import { Kafka, logLevel, type KafkaMessage } from "kafkajs";
-import { LOOPBACK } from "../../runtime/topology.js";
+import type { KafkaMessage } from "kafkajs";
 
 // kafkajs's admin client asks whichever broker it likes and hides a partition that has no leader, so the probe speaks
 // to one node at a time through the layer below it. That layer is why package.json pins kafkajs's exact version.
 const require = createRequire(import.meta.url);
-const internal = (path: string): unknown => require(`kafkajs/src/${path}`);
+export const internal = (path: string): unknown => require(`kafkajs/src/${path}`);
 
 export interface Encoder {
   writeInt8(value: number): Encoder;
@@ -36,23 +35,12 @@ export interface Exchange<Answer> {
   response: { decode: (bytes: Buffer) => unknown; parse: (decoded: never) => Answer | Promise<Answer> };
 }
 
-interface Connection {
-  connect(): Promise<unknown>;
-  send<Answer>(exchange: Exchange<Answer>): Promise<Answer>;
-  disconnect(): Promise<unknown>;
-  isConnected(): boolean;
-  requestQueue: { scheduleCheckPendingRequests(): void };
-}
-
-const Connection = internal("network/connection") as new (options: object) => Connection;
 const Encoder = internal("protocol/encoder") as new () => Encoder;
 const Decoder = internal("protocol/decoder") as new (bytes: Buffer) => Decoder;
 const errors = internal("protocol/error") as { createErrorFromCode(code: number): Error };
 const { requests } = internal("protocol/requests") as {
   requests: Record<string, { protocol(of: { version: number }): (fields: object) => Exchange<never> } | undefined>;
 };
-const socketFactory = (internal("network/socketFactory") as () => unknown)();
-const logger = new Kafka({ brokers: [], logLevel: logLevel.NOTHING }).logger();
 
 /** One fetch's records without aborted ones and transaction markers. */
 export const Batch = internal("consumer/batch") as new (
@@ -60,49 +48,6 @@ export const Batch = internal("consumer/batch") as new (
   fetchedOffset: string,
   fetched: object,
 ) => { messages: KafkaMessage[]; messagesWithinOffset: KafkaMessage[] };
-
-const ANSWER_DEADLINE_MS = 10_000;
-/** Outlasts the pause between two polls, and is too short for a node to be started again. */
-const KEPT_IDLE_MS = 400;
-
-/** By port, each with the timer that closes it. */
-const idle = new Map<number, Map<Connection, NodeJS.Timeout>>();
-
-async function takeConnection(port: number): Promise<Connection> {
-  for (const [connection, closing] of idle.get(port) ?? []) {
-    idle.get(port)?.delete(connection);
-    clearTimeout(closing);
-    if (connection.isConnected()) return connection;
-  }
-  const timeouts = { connectionTimeout: ANSWER_DEADLINE_MS, requestTimeout: ANSWER_DEADLINE_MS };
-  const connection = new Connection({ host: LOOPBACK, port, clientId: "probe", logger, socketFactory, ...timeouts });
-  // Nothing ever queues here, and kafkajs would look every millisecond.
-  connection.requestQueue.scheduleCheckPendingRequests = () => undefined;
-  await connection.connect();
-  return connection;
-}
-
-function keepIdle(port: number, connection: Connection): void {
-  const kept = idle.get(port) ?? new Map<Connection, NodeJS.Timeout>();
-  const close = (): void => {
-    kept.delete(connection);
-    void connection.disconnect();
-  };
-  idle.set(port, kept.set(connection, setTimeout(close, KEPT_IDLE_MS)));
-}
-
-/** Each question has a connection to itself, so none waits behind another. */
-export async function ask<Answer>(port: number, exchange: Exchange<Answer>): Promise<Answer> {
-  const connection = await takeConnection(port);
-  try {
-    const answer = await connection.send(exchange);
-    keepIdle(port, connection);
-    return answer;
-  } catch (error) {
-    await connection.disconnect();
-    throw error;
-  }
-}
 
 /** A request that kafkajs can encode. */
 export function known<Answer = unknown>(api: string, version: number, fields: object): Exchange<Answer> {

@@ -1,7 +1,7 @@
 // What every runtime leaves behind, however its harness ends: nothing.
 import { describe, expect, test } from "@jest/globals";
 import { execa } from "execa";
-import { chmod, mkdtemp, readdir, rm } from "node:fs/promises";
+import { chmod, mkdtemp, readdir, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { builtModule, packagePath } from "../../support/package.js";
@@ -24,13 +24,13 @@ describe(`after a harness on the ${runtime.name} runtime`, () => {
     process.send("started");`;
 
   /** Holds a paused Redis, on a disk of its own where the machine allows. */
-  async function startHarness() {
+  async function startHarness(moreEnv = {}) {
     const scratch = await mkdtemp(join(tmpdir(), "contract test "));
     await chmod(scratch, 0o755);
     undo.push(() => rm(scratch, { recursive: true }));
     const [port] = await freePorts();
     const args = [builtModule("runtime/choose"), redisNode(port, { ownDisk: !noPowerLoss }), port];
-    const env = { TMPDIR: scratch, BROKERPROOF_RUNTIME: runtime.name };
+    const env = { TMPDIR: scratch, BROKERPROOF_RUNTIME: runtime.name, ...moreEnv };
     const script = ["--input-type=module", "-e", HARNESS, ...args.map((each) => JSON.stringify(each))];
     const harness = execa(process.execPath, script, { env, ipc: true, reject: false, detached: true });
     undo.push(() => harness.kill("SIGKILL"));
@@ -78,6 +78,18 @@ describe(`after a harness on the ${runtime.name} runtime`, () => {
       await until(condition("nothing is left", async () => (await leftovers()).length === 0));
     },
   );
+
+  (noPowerLoss ? test.skip : test)("is killed, the reaper tries again for a disk that was busy at first", async () => {
+    const tools = await mkdtemp(join(tmpdir(), "busy-once-"));
+    undo.push(() => rm(tools, { recursive: true }));
+    const busyOnce = `#!/bin/sh\nrm "$0.busy" 2>/dev/null && exit 32\nPATH=\${PATH#*:} exec umount "$@"\n`;
+    await writeFile(join(tools, "umount"), busyOnce, { mode: 0o755 });
+    const { harness, leftovers } = await startHarness({ PATH: `${tools}:${process.env.PATH}` });
+    await writeFile(join(tools, "umount.busy"), "");
+    harness.kill("SIGKILL");
+    await until(condition("nothing is left", async () => (await leftovers()).length === 0));
+    expect(await readdir(tools)).toEqual(["umount"]);
+  });
 
   test("dies with its reaper, clean removes what it left, and nothing of a living one", async () => {
     const started = await startHarness();

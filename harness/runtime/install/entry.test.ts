@@ -8,7 +8,7 @@ import { pathToFileURL } from "node:url";
 import { UsageError } from "../../support/errors.js";
 import { builtModule } from "../../support/package.js";
 import { silently } from "../../support/progress.js";
-import { condition, until } from "../../support/wait.js";
+import { condition, until, within } from "../../support/wait.js";
 import { cacheFolder, entriesFolder, removeCache } from "./cache.js";
 import { ensureEntry, findEntry } from "./entry.js";
 
@@ -106,6 +106,14 @@ test.each([
   expect(builds).toBe(2);
   expect(await readFile(join(folder, "bin/thing"), "utf8")).toBe("whole");
   expect(await attempts()).toHaveLength(1);
+});
+
+test("a lock from the future, or a folder in place of the manifest, doesn't keep an entry from being built", async () => {
+  for (const name of ["thing.lock", "thing.json"]) await mkdir(join(entriesFolder(), name), { recursive: true });
+  const tomorrow = new Date(Date.now() + 86_400_000);
+  await utimes(join(entriesFolder(), "thing.lock"), tomorrow, tomorrow);
+  expect(await within("it is built", ensureEntry(recipe, silently))).toEqual(findEntry("thing"));
+  expect(builds).toBe(1);
 });
 
 test("a failed build leaves nothing", async () => {

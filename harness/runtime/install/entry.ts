@@ -1,5 +1,5 @@
 import { createHash, randomBytes } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { link, mkdir, readdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
@@ -80,6 +80,10 @@ async function lockEntry(name: string): Promise<() => Promise<void>> {
           `Can't write to the cache (${messageOf(error)}). Set BROKERPROOF_CACHE to another folder.`,
         );
       }
+      // After the clock has stepped back, or a cache was restored, a dead holder's lock would look fresh for hours.
+      const held = join(folder, `${name}.lock`);
+      const touchedAt = statSync(held, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+      if (touchedAt > Date.now() + STALE_LOCK_MS) await rm(held, { recursive: true, force: true });
       await delay(LOCK_POLL_MS);
     }
   }
@@ -89,7 +93,7 @@ async function lockEntry(name: string): Promise<() => Promise<void>> {
 async function install(recipe: Recipe): Promise<Entry> {
   const attempt = `${recipe.name}@${randomBytes(4).toString("hex")}`;
   const folder = join(entriesFolder(), attempt);
-  await rm(manifestPath(recipe.name), { force: true });
+  await rm(manifestPath(recipe.name), { recursive: true, force: true });
   await mkdir(folder);
   try {
     const source = await recipe.build(folder);

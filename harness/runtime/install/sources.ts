@@ -22,7 +22,7 @@ interface Source {
   install(root: string): Promise<void>;
 }
 
-export const MACHINE = "this machine";
+const MACHINE = "this machine";
 const DEBIAN = "Debian's packages";
 
 /** Where this machine could get the tool, best first. */

@@ -36,7 +36,7 @@ function layoutOf(pairs: readonly Pair[]): Entry[] {
 /** Settings that a KRaft controller decides, whatever the brokers' own files say. */
 export const DECIDED_BY_CONTROLLER = ["min.insync.replicas", "unclean.leader.election.enable"];
 
-export function serverPart(pairs: readonly Pair[]): Part {
+function serverPart(pairs: readonly Pair[]): Part {
   const id = lastOf(pairs, "node.id") ?? lastOf(pairs, "broker.id");
   return {
     broker: "kafka",

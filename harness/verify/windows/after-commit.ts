@@ -7,7 +7,7 @@ import { FIXES, NEVER_WROTE, type Window } from "./window.js";
 
 export const CONFIRMS_FIRST = "it confirms an event before it commits";
 
-export const applied = ({ effects }: Trial, { id }: AppEvent): Condition =>
+const applied = ({ effects }: Trial, { id }: AppEvent): Condition =>
   condition(`${id} is applied`, async () => (await effects.read()).count(id) > 0);
 
 /** Some transaction about the event has committed, which need not be the one that applies it. */
