@@ -33,5 +33,6 @@ export async function removeSiteFolder(folder: string): Promise<void> {
   for (const host of await readdir(folder).catch(() => [])) await releaseSharedMemory(join(folder, host, "data"));
   // Lazily, so that a shell left in the folder can't keep it. The loop device goes with the mount.
   for (const mount of await mountsUnder(folder)) await run("umount", ["--lazy", mount]);
-  await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  // Node retries at every level, so its own delay would hold a sweep for seconds at a disk that was mounted just now.
+  await rm(folder, { recursive: true, force: true, maxRetries: 3, retryDelay: 10 });
 }
