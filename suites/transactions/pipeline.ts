@@ -57,7 +57,12 @@ const killMidway =
       publisher: { persist: (closing) => publisher.persist(closing).then(() => relay(successor)) },
       ...(appliesEffect && {
         worker: false,
-        drained: () => condition("the input has no lag", async () => (await input.lag()) === 0),
+        // The dead stage's transaction must end first: one that is open when Pulsar unloads the topic may never end.
+        drained: (closing: AppEvent) =>
+          condition(
+            "the input has no lag, and the output can be read to its end",
+            async () => (await input.lag()) === 0 && (await run.topic.read()).some(({ event }) => event === closing.id),
+          ),
       }),
     });
   };
