@@ -1,4 +1,6 @@
-import { kafka } from "../harness/index.js";
+import { kafka, type KafkaCluster, type Run } from "../harness/index.js";
+
+export type KafkaRun = Run<KafkaCluster>;
 
 // A follower leaves the ISR when the controller misses it, never because a slow machine let it lag.
 const config = { "min.insync.replicas": "2", "replica.lag.time.max.ms": "300000" };

@@ -1,6 +1,5 @@
 import { pulsar } from "../harness/index.js";
-
-export const ONE_HOUR_MS = 3_600_000;
+import { HOUR_MS } from "./time.js";
 
 export const quorums = (ensemble: number, write: number, ack: number) => ({ quorums: { ensemble, write, ack } });
 
@@ -25,8 +24,8 @@ export const onOwnDisks = (journalSyncData: boolean) =>
     brokerConfig: { metadataStoreSessionTimeoutMillis: 10_000 },
     bookieConfig: {
       journalSyncData,
-      journalPageCacheFlushIntervalMSec: ONE_HOUR_MS,
-      flushInterval: ONE_HOUR_MS,
+      journalPageCacheFlushIntervalMSec: HOUR_MS,
+      flushInterval: HOUR_MS,
       autoRecoveryDaemonEnabled: false,
     },
   });

@@ -1,14 +1,20 @@
+import { z } from "zod";
 import type { Tap } from "../runtime/tap/tap.js";
+import { refuseUnless } from "../support/fields.js";
 import { Missed } from "./fault.js";
 import { intercept, interceptUntil, type InterceptionFault } from "./intercept.js";
 import type { FaultKind } from "./kind.js";
 import { STAGE } from "./publisher-crash.js";
 
+const requestType = z.union([z.string(), z.array(z.string())], { error: "give it the type of the request to hold" });
 const lateRequest = (type: string | string[]) => ({ of: "request", type, action: "hold", hangsUp: true }) as const;
 
 /** The client's connection breaks with the next request of this type still on its way. Healing lets that arrive. */
-export const holdRequest = (tap: Tap, type: string | string[] = []): InterceptionFault =>
-  intercept(tap, lateRequest(type));
+export function holdRequest(tap: Tap, type: string | string[]): InterceptionFault {
+  // To `intercept` no type means any, and the request that it then held would be a matter of chance.
+  refuseUnless(requestType, type, "holdRequest");
+  return intercept(tap, lateRequest(type));
+}
 
 /** Other faults may have stopped all writes. */
 const NEXT_WRITE_MS = 2000;

@@ -154,7 +154,7 @@ describe("on a connection to Redis", () => {
 
   test("a wrong interception is refused", () => {
     expect(() => intercept(tap, { of: "reply", action: "hold", hangsUp: true })).toThrow("only a held request");
-    expect(() => holdRequest(tap)).toThrow('"type"');
+    expect(() => holdRequest(tap)).toThrow("give it the type of the request");
     expect(() => holdRequest(Promise.resolve(tap), "SET")).toThrow("await run.startTap()");
     expect(() => intercept(tap, { of: "reply", action: "delay" })).toThrow('"action"');
     expect(() => intercept(tap, { of: "reply", action: "cut", count: 2 })).toThrow('unknown "count"');

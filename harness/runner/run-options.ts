@@ -37,6 +37,11 @@ export interface WorkerOptions<C extends Cluster> {
 export interface Ending {
   /** The topic that counts at the end, if not the case's own. */
   topic?: Topic;
+  /**
+   * For a fault that took data from a disk: stops the application, and has the healed broker drop its caches first.
+   * One that still caches what is gone would keep the next reader waiting for the rest.
+   */
+  fromDisk?: boolean;
   /** Sends the closing event. By default the newest publisher that is alive, or a new one. */
   publisher?: Pick<Publisher, "persist">;
   /** False if a worker would repeat effects that the story has applied by other means. */

@@ -266,17 +266,21 @@ export class Run<C extends Cluster = Cluster> {
    */
   async finish(ending: Ending = {}): Promise<void> {
     const { topic = this.topic } = ending;
+    const readFromDisk = () =>
+      within("the topic is read to its end", topic.read({ uncached: true }), {
+        withinMs: FINAL_READ_DEADLINE_MS,
+        signal: this.signal,
+      });
+    if (ending.fromDisk) await this.stopApplication();
     await this.recover();
+    if (ending.fromDisk) await readFromDisk();
     await this.recovery.step(
       () => "a closing event is acknowledged and applied",
       () => this.sendClosingEvent(topic, ending),
     );
     await this.probe("after");
     await this.stopApplication();
-    const stored = await within("the topic is read to its end", topic.read({ uncached: true }), {
-      withinMs: FINAL_READ_DEADLINE_MS,
-      signal: this.signal,
-    });
+    const stored = await readFromDisk();
     await ending.afterRead?.(stored);
     this.conclude(stored, this.effectsAreCharges ? this.parts.payments.charges : await this.db.effects());
     if (ending.judgeState)

@@ -18,10 +18,6 @@ export const diskLost = <C extends Cluster>(leaveBehind?: LeaveBehind<C>): Scena
     const afterwards = await leaveBehind?.(run, trial, node);
     await (await run.inject(wipeDisk(run.cluster, node))).prove();
     await afterwards?.();
-    await run.stopApplication();
-    await run.recover();
-    // A broker that still caches what the disk held would keep the next reader waiting for the rest.
-    await run.topic.read({ uncached: true });
-    await trial.finish();
+    await run.finish({ fromDisk: true });
   },
 });

@@ -16,11 +16,7 @@ export const damageLog = (damage: Omit<FileDamage, "file">) => async (run: Run) 
     onLeader(run, damageFile(run.cluster, node, { file: run.roles.logFile(run), ...damage })),
   );
   await fault.prove(inSync.length > 1 ? leftInSyncSet(run, node) : undefined);
-  await run.stopApplication();
-  await run.recover();
-  // A broker that still caches what the file held would keep the next reader waiting for it.
-  await run.topic.read({ uncached: true });
-  await run.finish();
+  await run.finish({ fromDisk: true });
 };
 
 const story = damageLog({ how: "cut-tail", bytes: 40 });

@@ -1,5 +1,6 @@
 import { defineCases, pulsar } from "../../harness/index.js";
-import { large, ONE_HOUR_MS, SKIPS_WHOLE_READ } from "../pulsar-clusters.js";
+import { large, SKIPS_WHOLE_READ } from "../pulsar-clusters.js";
+import { HOUR_MS } from "../time.js";
 import { cutTail, cutTailReplicated } from "./experiments.js";
 
 export default defineCases("damaged-file", large, [
@@ -7,7 +8,7 @@ export default defineCases("damaged-file", large, [
     ...cutTail,
     setting: "one bookie, whose journal is cut before its write cache is flushed",
     tolerate: SKIPS_WHOLE_READ,
-    cluster: pulsar({ bookieConfig: { flushInterval: ONE_HOUR_MS } }),
+    cluster: pulsar({ bookieConfig: { flushInterval: HOUR_MS } }),
   },
   { ...cutTailReplicated, setting: "quorums 2/2/2 on four bookies" },
 ]);

@@ -10,11 +10,7 @@ export const fillUnderLoad =
     const node = run.cluster.deployment.node(await run.topic.leader());
     const fault = await run.inject(onLeader(run, fillDisk(run.cluster, node.name)));
     await fault.prove(halts ? condition("it has shut itself down", () => !node.isRunning) : undefined);
-    await run.stopApplication();
-    await run.recover();
-    // A broker that still caches what was never written would keep the next reader waiting for it.
-    await run.topic.read({ uncached: true });
-    await run.finish();
+    await run.finish({ fromDisk: true });
   };
 
 const common = { ...inBatches, handling: { inbox: "same-transaction" }, story: fillUnderLoad() } as const;

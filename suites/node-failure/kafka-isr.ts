@@ -13,11 +13,9 @@ import {
   type Condition,
   type Experiment,
   type KafkaCluster,
-  type Run,
 } from "../../harness/index.js";
+import type { KafkaRun } from "../kafka-clusters.js";
 import { followersOf, nodeFailure, POSITIONS_REUSED } from "./common.js";
-
-type KafkaRun = Run<KafkaCluster>;
 
 const ACK_HELD_BACK = "there was no acknowledgement while a follower in the ISR lacked the event";
 const SEND_DEADLINE_MS = 1000;

@@ -1,6 +1,5 @@
-import { condition, crashAtHold, operation, type KafkaCluster, type Run } from "../../harness/index.js";
-
-type KafkaRun = Run<KafkaCluster>;
+import { condition, crashAtHold, operation } from "../../harness/index.js";
+import type { KafkaRun } from "../kafka-clusters.js";
 
 export async function crashBeforeFirstCommit(run: KafkaRun): Promise<void> {
   const publisher = await run.startApplication();

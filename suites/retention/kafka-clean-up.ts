@@ -4,14 +4,12 @@ import {
   type AckedEvent,
   type Condition,
   type KafkaCluster,
-  type Run,
 } from "../../harness/index.js";
+import type { KafkaRun } from "../kafka-clusters.js";
+import { HOUR_MS } from "../time.js";
 import type { CleanUp } from "./away.js";
 import type { Compact } from "./compaction.js";
 
-export type KafkaRun = Run<KafkaCluster>;
-
-export const HOUR_MS = 3_600_000;
 /** Too small for two events. `segment.bytes` itself can't go below 1 MiB. */
 export const SEGMENT_PER_EVENT = { "internal.segment.bytes": "200" };
 

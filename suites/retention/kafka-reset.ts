@@ -1,5 +1,6 @@
 import { crashAtHold, type Experiment, type KafkaCluster } from "../../harness/index.js";
-import { keepOneHour, type KafkaRun } from "./kafka-clean-up.js";
+import type { KafkaRun } from "../kafka-clusters.js";
+import { keepOneHour } from "./kafka-clean-up.js";
 
 /** The worker dies with its offset at an event that it has applied, and retention removes only what it has applied. */
 async function fallBelowLogStart(run: KafkaRun): Promise<void> {

@@ -7,9 +7,11 @@ import {
   type KafkaCluster,
   type Readings,
 } from "../../harness/index.js";
+import type { KafkaRun } from "../kafka-clusters.js";
+import { HOUR_MS } from "../time.js";
 import { backlogKept, expiredUnread, sizeLimit } from "./away.js";
 import { compactedHistory, compactedState, tombstoneMissed } from "./compaction.js";
-import { compact, HOUR_MS, keepOneByte, keepOneHour, SEGMENT_PER_EVENT, type KafkaRun } from "./kafka-clean-up.js";
+import { compact, keepOneByte, keepOneHour, SEGMENT_PER_EVENT } from "./kafka-clean-up.js";
 import { belowLogStart, belowLogStartEarliest } from "./kafka-reset.js";
 import { snapshots } from "./snapshot.js";
 import { tiered, type Tiers } from "./tiered.js";

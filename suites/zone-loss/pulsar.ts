@@ -19,17 +19,13 @@ async function writeSpread({ topic }: Run<PulsarCluster>, publisher: Publisher):
 }
 
 const loseSharedZone = (rackAware: boolean) => async (run: Run<PulsarCluster>) => {
-  const { topic } = run;
   const publisher = await run.startPublisher();
   let spread = 0;
   while ((!rackAware || spread < LEDGERS) && (await writeSpread(run, publisher))) spread++;
   if (rackAware) run.claim(SPREAD, spread === LEDGERS);
 
   await (await run.inject(loseZone(run.cluster, "a"))).prove();
-  await run.stopApplication();
-  await run.recover();
-  await topic.read({ uncached: true });
-  await run.finish();
+  await run.finish({ fromDisk: true });
 };
 
 export default defineCases("zone-loss", inTwoZones(false), [
