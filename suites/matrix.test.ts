@@ -18,7 +18,7 @@ describe("the matrix", () => {
   });
 
   test("the quick run has each of its safe cases beside its twin", () => {
-    const twins = quick.flatMap(({ twinId }) => twinId ?? []);
+    const twins = quick.flatMap(({ twinIds = [] }) => twinIds);
     expect(twins).toHaveLength(quick.length / 2);
     expect(quick.map(({ id }) => id)).toEqual(expect.arrayContaining(twins));
   });

@@ -9,6 +9,7 @@ import { openPool } from "./pool.js";
 import type { AppContext } from "./publisher/publisher.js";
 import { sendEntry } from "./publisher/send.js";
 import { EffectAttempt } from "./worker/apply.js";
+import type { Handling } from "./worker/handling.js";
 
 /** A story that waits for a time-out gives a shorter one. */
 const TRANSACTION_TIMEOUT_MS = 60_000;
@@ -76,9 +77,9 @@ export class Stage {
   }
 
   /** Commits the event's change to Postgres on the stage's behalf, with the worker's own code and link. */
-  async applyEffect(event: AppEvent, { server, schema }: Database): Promise<void> {
+  async applyEffect(event: AppEvent, { server, schema }: Database, handling: Handling = {}): Promise<void> {
     const pool = openPool(server.deployment.layout.clientUrl, schema);
-    const attempt = new EffectAttempt([{ event }], { handling: {}, paymentsUrl: "" }, pool, () => Promise.resolve());
+    const attempt = new EffectAttempt([{ event }], { handling, paymentsUrl: "" }, pool, () => Promise.resolve());
     const applied = await attempt.apply().finally(() => pool.end());
     this.reached(event, applied.size > 0 ? "committed" : "skipped");
   }

@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import { selectCases, shardOf, type Shard } from "../runner/select.js";
-import { withTwins } from "../runner/twins.js";
+import { storedTwins, withTwins } from "../runner/twins.js";
 import { casesOption, loadCaseFiles } from "./case-files.js";
 import { print } from "./console.js";
 import { shardOption } from "./options.js";
@@ -23,13 +23,14 @@ export function listCommand(suites: Suites): Command {
       const known = files ? await loadCaseFiles(files) : suites.cases;
       const selected = selectCases(known, prefixes);
       const cases = (shard ? shardOf(withTwins(selected, known), shard) : selected).map(
-        ({ id, expect, tolerate = {}, setting, shows, twinId, bite }) => ({
+        ({ id, expect, tolerate = {}, setting, shows, twinIds, noTwin, bite }) => ({
           id,
           expected: expect,
           tolerated: tolerate,
           setting,
           shows,
-          twin: twinId,
+          ...storedTwins(twinIds),
+          noTwin,
           bite,
         }),
       );

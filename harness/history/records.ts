@@ -37,6 +37,7 @@ export const historyRecord = z.discriminatedUnion("type", [
     tolerated: z.partialRecord(z.enum(ANOMALY_NAMES), z.string()).optional(),
     loadIsFault: z.boolean().optional(),
     twin: z.string().optional().describe("the id of the case that is its control"),
+    moreTwins: z.array(z.string()).optional().describe("the ids of its other controls, if it has several"),
   }),
   line("case", "In run.jsonl: this case belongs to the run.", { id: z.string() }),
   line("shard", "In run.jsonl: the run is this share of a job.", {

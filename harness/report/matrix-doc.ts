@@ -1,10 +1,11 @@
 import type { CaseResult, RunResult } from "../runner/result.js";
+import { areTwins } from "../runner/twins.js";
 import { markdownTable, markdownText, versionsOf } from "./markdown.js";
 import { matrixOf, partsOf } from "./matrix.js";
 import { firstLine, totals } from "./wording.js";
 
 const ROWS: Partial<Record<string, [string]>> = {
-  "reply-lost": ["A request or its acknowledgement is lost between the producer and the broker."],
+  "reply-lost": ["A request or its acknowledgement is lost or late between the producer and the broker."],
   "node-failure": ["A node is killed, cut off, wiped or loses power."],
   "worker-crash": ["A consumer dies or stalls between receiving an event, committing its effect and confirming it."],
   progress: ["A consumer's saved progress is missing, forgotten or ahead of its work."],
@@ -26,7 +27,8 @@ export function matrixDoc(run: RunResult): string {
     ...brokers.flatMap((broker) => {
       const cases = row.cases.filter(({ id }) => partsOf(id).broker === broker);
       if (cases.length === 0) return [];
-      const table = markdownTable(["Case", "Claim", "Setting", "Expected", "Observed"], cases.map(cellsOf));
+      const cells = cases.map((result) => cellsOf(result, cases));
+      const table = markdownTable(["Case", "Claim", "Setting", "Expected", "Observed"], cells);
       return [`### ${markdownText(`${broker}/${row.name}`)}`, table];
     }),
   ]);
@@ -42,8 +44,8 @@ export function matrixDoc(run: RunResult): string {
   return `${[...introduction, ...sections].join("\n\n")}\n`;
 }
 
-function cellsOf(result: CaseResult): string[] {
-  const { id, shows, setting, expected, tolerated, twin, outcome, reason = "", summary, claims } = result;
+function cellsOf(result: CaseResult, row: readonly CaseResult[]): string[] {
+  const { id, shows, setting, expected, tolerated, noTwin, outcome, reason = "", summary, claims } = result;
   const lines = (...texts: (string | false | undefined)[]) =>
     texts.flatMap((text) => (text ? markdownText(text) : [])).join("<br>");
   return [
@@ -53,7 +55,8 @@ function cellsOf(result: CaseResult): string[] {
     lines(
       expected.join(", ") || "no anomaly",
       ...Object.entries(tolerated).map(([name, why]) => `Tolerates ${name}: ${why}`),
-      twin && `Twin: ${partsOf(twin).name}`,
+      ...row.filter((other) => areTwins(result, other)).map((twin) => `Twin: ${partsOf(twin.id).name}`),
+      noTwin && `No twin: ${noTwin}`,
     ),
     lines(
       outcome !== "pass" && `${outcome.toUpperCase()}: ${firstLine(reason)}`,

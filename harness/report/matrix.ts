@@ -1,7 +1,8 @@
 import type { CaseResult } from "../runner/result.js";
+import { twinsOf } from "../runner/twins.js";
 import { expectsDamage } from "./wording.js";
 
-/** The safe cases that share an unsafe twin, and that twin. Either side may be empty. */
+/** The safe cases that share their first twin, and their twins. Either side may be empty. */
 export interface Pairing {
   safe: CaseResult[];
   unsafe: CaseResult[];
@@ -26,7 +27,11 @@ export function matrixOf(cases: readonly CaseResult[]): Matrix {
     const lines = new Map<string, Pairing[]>();
     for (const result of inRow) {
       const unsafe = expectsDamage(result);
-      const lineName = partsOf(unsafe ? result.id : (result.twin ?? result.id)).name;
+      const safeCase = unsafe
+        ? inRow.find((other) => !expectsDamage(other) && twinsOf(other).includes(result.id))
+        : result;
+      const isFirstTwin = unsafe && inRow.some(({ twin }) => twin === result.id);
+      const lineName = partsOf(isFirstTwin ? result.id : (safeCase?.twin ?? result.id)).name;
       const line = lines.get(lineName) ?? brokers.map(() => ({ safe: [], unsafe: [] }));
       line[brokers.indexOf(partsOf(result.id).broker)]?.[unsafe ? "unsafe" : "safe"].push(result);
       lines.set(lineName, line);

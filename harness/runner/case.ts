@@ -15,8 +15,10 @@ export interface Experiment<C extends Cluster = Cluster> {
   expect: DamageName[];
   /** What may appear too, and why it follows from the story. */
   tolerate?: Partial<Record<AnomalyName, string>>;
-  /** The unsafe case, in the same row, that has the same fault with the protection off. */
-  twin?: string;
+  /** The unsafe case, in the same row, that has the same fault with the protection off. Or several of those. */
+  twin?: string | string[];
+  /** For an unsafe case that is no other's twin: why nothing protects against its fault. */
+  noTwin?: string;
   /** Where there is no protection to turn off: the claim that shows the fault bit. The story must record it. */
   bite?: string;
   /** The shared scenario that it tells, if any. */
@@ -59,7 +61,7 @@ export interface Case extends CaseDefinition {
   /** `broker/row/case` */
   id: string;
   cluster: ClusterPlan;
-  twinId?: string;
+  twinIds?: string[];
 }
 
 /** A row's cases for one broker. They run on `cluster` unless they name another. */
@@ -76,6 +78,6 @@ export function defineCases<C extends Cluster>(
     cluster,
     ...definition,
     id: idOf(definition.name),
-    twinId: definition.twin && idOf(definition.twin),
+    twinIds: [definition.twin ?? []].flat().map(idOf),
   }));
 }

@@ -8,15 +8,16 @@ import type { Case } from "./case.js";
 import { perform } from "./perform.js";
 import { historyPath, logsPath } from "./run-folder.js";
 import { nextTopicName } from "./topic-name.js";
+import { storedTwins } from "./twins.js";
 
 export function beginHistory(
   folder: string,
-  definition: Pick<Case, "id" | "expect" | "tolerate" | "loadIsFault" | "twinId">,
+  definition: Pick<Case, "id" | "expect" | "tolerate" | "loadIsFault" | "twinIds">,
 ): HistoryWriter {
-  const { id, expect: expected, tolerate: tolerated, loadIsFault, twinId: twin } = definition;
+  const { id, expect: expected, tolerate: tolerated, loadIsFault, twinIds } = definition;
   mkdirSync(join(folder, id), { recursive: true });
   const history = new HistoryWriter(historyPath(folder, id));
-  history.record({ type: "expectation", id, expected, tolerated, loadIsFault, twin });
+  history.record({ type: "expectation", id, expected, tolerated, loadIsFault, ...storedTwins(twinIds) });
   return history;
 }
 

@@ -34,6 +34,10 @@ test.each([
 test.each([
   ["needs a twin or a bite", [unsafe, { ...safe, twin: undefined }]],
   ["there is no such case", [safe]],
+  ["needs a twin or a bite", [unsafe, { ...safe, twin: [] }]],
+  ["there is no such case", [unsafe, { ...safe, twin: ["unsafe", "other"] }]],
+  ["says that it has none", [{ ...unsafe, noTwin: "nothing helps" }, safe]],
+  ["noTwin is not for it", [unsafe, { ...safe, noTwin: "nothing helps" }]],
   ["expects no damage", [{ ...safe, twin: "safe" }]],
   ["expects no damage", [{ ...unsafe, expect: [], bite: "it bit" }, safe]],
   ["expects no damage", [unsafe, { ...safe, tolerate: { "lost-event": "why" } }]],

@@ -15,8 +15,9 @@ const caseShape = onlyFields<Record<keyof Case, unknown>>({
   setting: z.string(),
   expect: z.array(z.enum(DAMAGE_NAMES)),
   tolerate: z.partialRecord(z.enum(ANOMALY_NAMES), text).optional(),
-  twin: text,
-  twinId: text,
+  twin: z.string().or(z.array(z.string())).optional(),
+  twinIds: z.array(z.string()).optional(),
+  noTwin: text,
   bite: text,
   scenario: text,
   loadIsFault: flag,
@@ -50,15 +51,19 @@ export function refuseUncontrolled(cases: readonly Case[]): void {
     if (byId.has(definition.id)) throw new UsageError(`Two cases have the id ${definition.id}`);
     byId.set(definition.id, definition);
   }
-  for (const { id, expect: expected, tolerate: tolerated, twinId, bite } of cases) {
-    if (!twinId) {
-      if (expected.length > 0 || bite) continue;
+  for (const { id, expect: expected, tolerate: tolerated, twinIds = [], noTwin, bite } of cases) {
+    if (expected.length === 0 && twinIds.length === 0 && !bite) {
       throw new UsageError(`${id} expects no anomaly, so it needs a twin or a bite`);
     }
-    const twin = byId.get(twinId);
-    if (!twin) throw new UsageError(`${id} names the twin ${twinId}, but there is no such case`);
-    if (twin.expect.every((name) => allows({ expected, tolerated }, name))) {
-      throw new UsageError(`${id} names the twin ${twinId}, which expects no damage that would fail ${id}`);
+    if (expected.length === 0 && noTwin) throw new UsageError(`${id} expects no anomaly, so noTwin is not for it`);
+    for (const twinId of twinIds) {
+      const twin = byId.get(twinId);
+      const naming = `${id} names the twin ${twinId}`;
+      if (!twin) throw new UsageError(`${naming}, but there is no such case`);
+      if (twin.noTwin) throw new UsageError(`${naming}, which says that it has none`);
+      if (twin.expect.every((name) => allows({ expected, tolerated }, name))) {
+        throw new UsageError(`${naming}, which expects no damage that would fail ${id}`);
+      }
     }
   }
 }

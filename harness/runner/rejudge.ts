@@ -7,7 +7,7 @@ import { RESULT_FORMAT, type CaseResult, type Outcome, type RunResult } from "./
 import { historyPath, resultPath, wasCreatedForRun } from "./run-folder.js";
 import { readRunLog } from "./run-log.js";
 import { readRunResult, recordedCaseIds } from "./stored-run.js";
-import { heldAgainstTwins, outcomeOfRun } from "./twins.js";
+import { heldAgainstTwins, outcomeOfRun, twinsOf } from "./twins.js";
 import { describeJudgement, judgeFile, verdict, type HistoryDescription, type Verdict } from "./verdict.js";
 
 /** In a folder that doesn't record what was expected, other commands knew more than their histories show. */
@@ -77,12 +77,14 @@ async function rejudgeCase(
     return { ...resultWithoutCase(id, description), ...stored, ...description, reason: undefined, ...own };
   };
   if (judgement.expectation) {
-    const { id: recordedAs = id, expected, tolerated = {}, loadIsFault, twin } = judgement.expectation;
+    const { id: recordedAs = id, expected, tolerated = {}, loadIsFault, twin, moreTwins } = judgement.expectation;
     if (recordedAs !== id) return resultOf({ outcome: "inconclusive", reason: `its history is that of ${recordedAs}` });
     const alone = verdict(judgement, judgement.expectation);
-    const lacksTwin = alone.outcome === "pass" && twin !== undefined && !listed.has(twin);
-    const own: Verdict = lacksTwin ? { outcome: "inconclusive", reason: `its twin ${twin} is not in the run` } : alone;
-    return { ...resultOf(own), expected, tolerated, loadIsFault, twin };
+    const absent =
+      alone.outcome === "pass" ? twinsOf({ twin, moreTwins }).find((other) => !listed.has(other)) : undefined;
+    const own: Verdict =
+      absent === undefined ? alone : { outcome: "inconclusive", reason: `its twin ${absent} is not in the run` };
+    return { ...resultOf(own), expected, tolerated, loadIsFault, twin, moreTwins };
   }
   const own = isRecorded && stored ? verdict(judgement, stored) : undefined;
   // A case may have skipped itself part way, having found nothing to test; that excuses no damage.

@@ -67,6 +67,8 @@ const caseResult = z.object({
   setting: z.string().describe("the setting that makes the difference, in words"),
   settings: state.describe("the cluster, topic, client and worker settings"),
   twin: z.string().optional().describe("the id of the unsafe case that has the same fault"),
+  moreTwins: z.array(z.string()).optional().describe("the ids of its other twins, if it has several"),
+  noTwin: z.string().optional().describe("of an unsafe case: why nothing protects against its fault"),
   summary: z.string().describe("one sentence on what happened"),
   reason: z.string().optional().describe("why the outcome is not pass"),
   claims: z.array(z.object({ name: z.string(), holds: z.boolean() })),

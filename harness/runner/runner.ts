@@ -14,7 +14,7 @@ import { provideFor, reasonToSkip } from "./needs.js";
 import { recordCase } from "./record-case.js";
 import { RESULT_FORMAT, type CaseResult, type RunResult } from "./result.js";
 import { historyPath, runLogPath } from "./run-folder.js";
-import { heldAgainstTwin, outcomeOfRun } from "./twins.js";
+import { heldAgainst, outcomeOfRun, storedTwins, twinsOf } from "./twins.js";
 import { describeHistory, type HistoryDescription } from "./verdict.js";
 
 export interface RunnerOptions {
@@ -61,7 +61,7 @@ export class Runner {
   private readonly lanes: Lanes<ClusterSlot>;
   private readonly results: Promise<CaseResult>[] = [];
   /** By id, each on its own history alone. */
-  private readonly judged = new Map<string | undefined, Promise<CaseResult>>();
+  private readonly judged = new Map<string, Promise<CaseResult>>();
   private readonly versions: Record<string, string> = {};
   private readonly runLog: HistoryWriter;
   private readonly doubts: string[] = [];
@@ -77,7 +77,7 @@ export class Runner {
     if (options.shard) this.runLog.record({ type: "shard", ...options.shard });
   }
 
-  /** Queues a case. It never rejects: what goes wrong is `inconclusive`. Queue its twin with it, or before. */
+  /** Queues a case. It never rejects: what goes wrong is `inconclusive`. Queue its twins with it, or before. */
   run(definition: Case): Promise<CaseResult> {
     this.runLog.record({ type: "case", id: definition.id });
     const alone = this.lanes.run(fittingOf(definition), async (slot) => {
@@ -90,7 +90,9 @@ export class Runner {
       return { ...judged, reason, brokerState };
     });
     this.judged.set(definition.id, alone);
-    const result = alone.then(async (own) => heldAgainstTwin(own, await this.judged.get(own.twin)));
+    const result = alone.then(async (own) =>
+      heldAgainst(own, await Promise.all(twinsOf(own).map(async (id) => this.judged.get(id)))),
+    );
     this.results.push(result);
     return result;
   }
@@ -144,19 +146,7 @@ export class Runner {
   }
 
   private resultOf(definition: Case, observed: Awaited<ReturnType<Runner["observe"]>>, durationMs: number): CaseResult {
-    const {
-      id,
-      expect,
-      tolerate = {},
-      shows,
-      setting,
-      cluster,
-      topic,
-      producer,
-      consumer,
-      handling,
-      twinId,
-    } = definition;
+    const { id, expect, tolerate = {}, shows, setting, cluster, topic, producer, consumer, handling } = definition;
     const settings = JSON.stringify({ cluster: cluster.settings, topic, producer, consumer, worker: handling });
     return {
       id,
@@ -168,7 +158,8 @@ export class Runner {
       shows,
       setting,
       settings: JSON.parse(settings) as Record<string, Json>,
-      twin: twinId,
+      ...storedTwins(definition.twinIds),
+      noTwin: definition.noTwin,
       rerun: this.options.rerun(definition),
     };
   }

@@ -31,10 +31,10 @@ test("shards cover every case once, and none is empty", () => {
 });
 
 const twinned = [
-  { ...named("safe-1", 1), twinId: "unsafe" },
+  { ...named("safe-1", 1), twinIds: ["unsafe"] },
   named("alone", 2),
   named("unsafe", 3),
-  { ...named("safe-2", 4), twinId: "unsafe" },
+  { ...named("safe-2", 4), twinIds: ["unsafe"] },
 ];
 const idsOf = (chosen) => chosen.map(({ id }) => id);
 

@@ -40,7 +40,7 @@ function families(cases: readonly Case[]): Case[][] {
   let found: Case[][] = [];
   for (const definition of cases) {
     const isKin = (family: Case[]) =>
-      family.some(({ id, twinId }) => id === definition.twinId || twinId === definition.id);
+      family.some(({ id, twinIds = [] }) => twinIds.includes(definition.id) || definition.twinIds?.includes(id));
     found = [...found.filter((family) => !isKin(family)), [...found.filter(isKin).flat(), definition]];
   }
   return found;

@@ -3,11 +3,25 @@ import type { Case } from "./case.js";
 import { overallOutcome, type CaseResult, type Outcome } from "./result.js";
 import { allows } from "./verdict.js";
 
+type StoredTwins = Pick<CaseResult, "twin" | "moreTwins">;
+
+/** In format 1 `twin` is one id, so the others are stored beside it. */
+export const storedTwins = ([twin, ...more]: readonly string[] = []): StoredTwins => ({
+  twin,
+  moreTwins: more.length > 0 ? more : undefined,
+});
+
+export const twinsOf = ({ twin, moreTwins = [] }: StoredTwins): string[] => [twin ?? [], moreTwins].flat();
+
+/** Either may be the one that names the other. */
+export const areTwins = (one: CaseResult, other: CaseResult): boolean =>
+  twinsOf(one).includes(other.id) || twinsOf(other).includes(one.id);
+
 /** The chosen cases, and after them the twins that they need as controls. */
 export function withTwins(chosen: readonly Case[], all: readonly Case[]): Case[] {
   const needed = new Set(chosen);
   // The loop also visits what it adds, so a twin brings its own.
-  for (const { twinId } of needed) for (const twin of all.filter(({ id }) => id === twinId)) needed.add(twin);
+  for (const { twinIds } of needed) for (const twin of all.filter(({ id }) => twinIds?.includes(id))) needed.add(twin);
   return [...needed];
 }
 
@@ -20,15 +34,21 @@ function showedDamage(twin: CaseResult, safe: CaseResult): boolean {
 }
 
 /** Unless the same fault did damage with the protection off, a case that held may only have met a harmless fault. */
-export function heldAgainstTwin(result: CaseResult, twin: CaseResult | undefined): CaseResult {
-  if (result.outcome !== "pass" || !twin || showedDamage(twin, result)) return result;
+export function heldAgainst(result: CaseResult, twins: readonly (CaseResult | undefined)[]): CaseResult {
+  const twin = twins.find((each) => each && !showedDamage(each, result));
+  if (result.outcome !== "pass" || !twin) return result;
   const fate = twin.outcome === "pass" || twin.outcome === "fail" ? "showed no damage" : `was ${twin.outcome}`;
   return { ...result, outcome: "inconclusive", reason: `its twin ${twin.id} ${fate}, so holding proves nothing` };
 }
 
 export function heldAgainstTwins(cases: readonly CaseResult[]): CaseResult[] {
-  const byId = new Map<string | undefined, CaseResult>(cases.map((result) => [result.id, result]));
-  return cases.map((result) => heldAgainstTwin(result, byId.get(result.twin)));
+  const byId = new Map(cases.map((result) => [result.id, result]));
+  return cases.map((result) =>
+    heldAgainst(
+      result,
+      twinsOf(result).map((id) => byId.get(id)),
+    ),
+  );
 }
 
 /** A reason that concerns the whole run rules out `pass`, but doesn't hide a `fail`. */

@@ -109,7 +109,7 @@ export async function findFix(
     const isMended = causes.length > 0 && explaining(attempt, changed.weaknesses).length === 0;
     if (!proof || !scenario || !isMended) continue;
     const definition = caseFor(proof.row, changed, scenario, attempt.judged);
-    results.push(await proof.runCase({ ...definition, twinId: attempt.result.id }, changed.version));
+    results.push(await proof.runCase({ ...definition, twinIds: [attempt.result.id] }, changed.version));
   }
   const passed = results.filter(({ outcome }) => outcome === "pass").map(({ id }) => id);
   const isAllShown = changes.every(({ basis }) => basis === "shown" || basis === "follows");

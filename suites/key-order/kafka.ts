@@ -53,7 +53,13 @@ const partitionsAdded: Experiment<KafkaCluster> = {
 
 const cases = defineCases("key-order", kafka(), [
   { ...parallel({ workers: 1 }), setting: "concurrent handlers in one partition", consumer: { concurrent: true } },
-  { ...perKey, setting: "two partitions by key, each with one worker", topic, consumer: patient },
+  {
+    ...perKey,
+    twin: ["parallel", keyless.name],
+    setting: "two partitions by key, each with one worker",
+    topic,
+    consumer: patient,
+  },
   {
     ...sequenceGuard({ workers: 1 }),
     setting: "concurrent handlers; the update requires the previous sequence",

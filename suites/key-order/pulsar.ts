@@ -3,6 +3,7 @@ import {
   defineCases,
   holdWorker,
   subscriptionReadings,
+  type Handling,
   type PulsarCluster,
   type Run,
 } from "../../harness/index.js";
@@ -16,9 +17,29 @@ const readings = (run: Run<PulsarCluster>) => subscriptionReadings(run.topic);
 const shared = { readings, consumer: { subscriptionType: "Shared" } } as const;
 const keyShared = { readings, consumer: { subscriptionType: "KeyShared" } } as const;
 
+const handBackFirst = (handling: Handling) => async (run: Run<PulsarCluster>) => {
+  const first = run.event();
+  const [publisher] = await Promise.all([
+    run.startPublisher(),
+    run.startWorker({ handling: { ...handling, rejectOnce: first.id } }),
+  ]);
+  const hold = run.crew.hold(first, "received");
+  await publisher.publish([first]);
+  const fault = await run.inject(holdWorker(hold));
+  await publisher.publish(3);
+  // Once the worker has been sent all four, the later ones come first however short the redelivery's delay is.
+  const allSent = async () => (await run.topic.subscriptions())[0]?.unackedMessages === 4;
+  await fault.prove(condition("the later events of its key have been sent to the worker", allSent));
+  await run.finish();
+  run.claim(
+    "the event was handed back, and delivered again",
+    run.crew.visitors(first, "rejected").length === 1 && run.crew.visitors(first, "received").length > 1,
+  );
+};
+
 const cases = defineCases("key-order", small, [
   { ...parallel(), ...shared, setting: "a Shared subscription with two workers" },
-  { ...perKey, ...keyShared, setting: "a Key_Shared subscription with two workers" },
+  { ...perKey, ...keyShared, twin: ["parallel", keyless.name], setting: "a Key_Shared subscription with two workers" },
   { ...sequenceGuard(), ...shared, setting: "Shared; the update requires the previous sequence" },
   { ...memberChange(), ...keyShared, setting: "Key_Shared, with an inbox" },
   {
@@ -35,25 +56,18 @@ const cases = defineCases("key-order", small, [
     shows: "Key_Shared doesn't hold a key back for an event that was handed back: its later events go first.",
     setting: "Key_Shared, and a negative acknowledgement",
     expect: ["reordered-effect"],
-    async story(run) {
-      const first = run.event();
-      const [publisher] = await Promise.all([
-        run.startPublisher(),
-        run.startWorker({ handling: { rejectOnce: first.id } }),
-      ]);
-      const hold = run.crew.hold(first, "received");
-      await publisher.publish([first]);
-      const fault = await run.inject(holdWorker(hold));
-      await publisher.publish(3);
-      // Once the worker has been sent all four, the later ones come first however short the redelivery's delay is.
-      const allSent = async () => (await run.topic.subscriptions())[0]?.unackedMessages === 4;
-      await fault.prove(condition("the later events of its key have been sent to the worker", allSent));
-      await run.finish();
-      run.claim(
-        "the event was handed back, and delivered again",
-        run.crew.visitors(first, "rejected").length === 1 && run.crew.visitors(first, "received").length > 1,
-      );
-    },
+    story: handBackFirst({}),
+  },
+  {
+    readings,
+    name: "negative-ack-guarded",
+    shows: "An update that requires its key's previous sequence number waits for the event that was handed back.",
+    setting: "Key_Shared, and a negative acknowledgement; concurrent handlers that require the previous sequence",
+    expect: [],
+    twin: "negative-ack",
+    // A handler that waited alone would never take the event that it waits for.
+    consumer: { ...keyShared.consumer, concurrent: true },
+    story: handBackFirst({ sequenceGuard: true }),
   },
 ]);
 

@@ -1,5 +1,5 @@
 import { cutOff, tell, type Experiment } from "../../harness/index.js";
-import { nodeFailure, POSITIONS_REUSED } from "./common.js";
+import { nodeFailure, POSITIONS_REUSED, RESENT } from "./common.js";
 
 export const earlyAck: Experiment = {
   ...nodeFailure,
@@ -8,4 +8,14 @@ export const earlyAck: Experiment = {
   expect: ["lost-event"],
   tolerate: POSITIONS_REUSED,
   ...tell(cutOff(), { acknowledges: true }),
+};
+
+export const quorumAck: Experiment = {
+  ...nodeFailure,
+  name: "quorum-ack",
+  shows: "A leader that must hear from a follower acknowledges nothing that the next leader lacks.",
+  expect: [],
+  tolerate: RESENT,
+  twin: earlyAck.name,
+  ...tell(cutOff()),
 };

@@ -13,9 +13,10 @@ import {
   type Condition,
   type Experiment,
   type KafkaCluster,
+  type Publisher,
 } from "../../harness/index.js";
 import type { KafkaRun } from "../kafka-clusters.js";
-import { followersOf, nodeFailure, POSITIONS_REUSED } from "./common.js";
+import { followersOf, nodeFailure, POSITIONS_REUSED, RESENT } from "./common.js";
 
 const ACK_HELD_BACK = "there was no acknowledgement while a follower in the ISR lacked the event";
 const SEND_DEADLINE_MS = 1000;
@@ -65,27 +66,38 @@ export const wholeIsr: Experiment<KafkaCluster> = {
   },
 };
 
+/** `send` returns once the leader has an event that its followers lack. */
+const handOver = (send: (publisher: Publisher) => unknown) => async (run: KafkaRun) => {
+  const { publisher, leader, followers } = await begin(run);
+  const slowFollowers = await run.inject(stallFetches(run, followers));
+  await send(publisher);
+  await slowFollowers.prove(inSyncYetBehind(run, followers));
+
+  const moved = leaderMovedFrom(run, leader);
+  // Only a leader answers for the log start. Until it does, it could still take the stalled replies as a follower.
+  const serves = async () => (await moved.holds()) && (await run.topic.offset("logStart")) === 0;
+  await (await run.inject(onLeader(run, restartGracefully(run.cluster, leader)))).prove(condition(moved.what, serves));
+  await slowFollowers.heal();
+  await run.finish();
+};
+
 export const plannedHandover: Experiment<KafkaCluster> = {
   ...nodeFailure,
   name: "planned-handover",
   shows: "A controlled shutdown hands over to any member of the ISR, without waiting for it to catch up.",
   expect: ["lost-event"],
   tolerate: POSITIONS_REUSED,
-  async story(run) {
-    const { publisher, leader, followers } = await begin(run);
-    const slowFollowers = await run.inject(stallFetches(run, followers));
-    await publisher.publish(2);
-    await slowFollowers.prove(inSyncYetBehind(run, followers));
+  story: handOver((publisher) => publisher.publish(2)),
+};
 
-    const moved = leaderMovedFrom(run, leader);
-    // Only a leader answers for the log start. Until it does, it could still take the stalled replies as a follower.
-    const serves = async () => (await moved.holds()) && (await run.topic.offset("logStart")) === 0;
-    await (
-      await run.inject(onLeader(run, restartGracefully(run.cluster, leader)))
-    ).prove(condition(moved.what, serves));
-    await slowFollowers.heal();
-    await run.finish();
-  },
+export const plannedHandoverAll: Experiment<KafkaCluster> = {
+  ...nodeFailure,
+  name: "planned-handover-all",
+  shows: "With acks=all, what the next leader lacks was never acknowledged, and the client sends it again.",
+  expect: [],
+  tolerate: RESENT,
+  twin: plannedHandover.name,
+  story: handOver((publisher) => publisher.send()),
 };
 
 export const minIsrOne: Experiment<KafkaCluster> = {
@@ -97,23 +109,54 @@ export const minIsrOne: Experiment<KafkaCluster> = {
   ...tell(diskLost(followersDropOut()), { acknowledges: true }),
 };
 
+export const minIsrTwo: Experiment<KafkaCluster> = {
+  ...nodeFailure,
+  name: "min-isr-two",
+  shows: "With min.insync.replicas=2 a leader that is left alone acknowledges nothing, so its disk can go.",
+  expect: [],
+  tolerate: RESENT,
+  twin: minIsrOne.name,
+  ...tell(diskLost(followersDropOut())),
+};
+
+/** Only a replica that lacks the newest events is left running. `outcome` is what the controller makes of that. */
+const leaveStaleReplica = (outcome: (run: KafkaRun, stale: string) => Condition) => async (run: KafkaRun) => {
+  const { publisher, leader, followers } = await begin(run);
+  const [stale, current] = followers;
+  const cut = await run.inject(isolate(run.cluster, stale));
+  await cut.prove(leftInSyncSet(run, stale));
+  await publisher.publish(2);
+
+  const crash = await run.inject(kill(run.cluster, leader, current));
+  await cut.heal();
+  await crash.prove(outcome(run, stale));
+  await run.recover();
+  await run.finish({ publisher: await run.startPublisher() });
+};
+
 export const uncleanElection: Experiment<KafkaCluster> = {
   ...nodeFailure,
   name: "unclean-election",
   shows: "An unclean election makes a stale replica the leader, and those with the full log then cut theirs to match.",
   expect: ["lost-event"],
   tolerate: POSITIONS_REUSED,
-  async story(run) {
-    const { publisher, leader, followers } = await begin(run);
-    const [stale, current] = followers;
-    const cut = await run.inject(isolate(run.cluster, stale));
-    await cut.prove(leftInSyncSet(run, stale));
-    await publisher.publish(2);
+  story: leaveStaleReplica(({ topic }, stale) =>
+    condition(`${stale} has taken over`, async () => (await topic.leader()) === stale),
+  ),
+};
 
-    const crash = await run.inject(kill(run.cluster, leader, current));
-    await cut.heal();
-    await crash.prove(condition(`${stale} has taken over`, async () => (await run.topic.leader()) === stale));
-    await run.recover();
-    await run.finish({ publisher: await run.startPublisher() });
-  },
+export const cleanElection: Experiment<KafkaCluster> = {
+  ...nodeFailure,
+  name: "clean-election",
+  shows: "Without unclean elections the partition has no leader until a replica with the full log is back.",
+  expect: [],
+  twin: uncleanElection.name,
+  story: leaveStaleReplica(({ cluster: { probe }, topic }, stale) =>
+    condition(`${stale} is the only broker, and the partition has no leader`, async () =>
+      (await probe.views([topic.name])).some(
+        ({ brokers, partitions }) =>
+          brokers.map((id) => probe.nameOf(id)).join() === stale && partitions[0]?.leader === -1,
+      ),
+    ),
+  ),
 };

@@ -61,7 +61,7 @@ export default defineCases("progress", kafka({ config: { "offsets.retention.chec
     ...earliest,
     name: "offsets-expired-inbox",
     shows: "With earliest and an inbox, expired offsets cost only a second reading.",
-    twin: "offsets-expired-earliest",
+    twin: ["offsets-expired-earliest", "offsets-expired"],
     story: stayAwayUntilOffsetsExpire,
   },
   {

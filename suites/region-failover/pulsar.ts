@@ -9,7 +9,7 @@ import {
 } from "../../harness/index.js";
 import { caughtUp, linkCut, staleProgress, staleProgressInbox } from "./experiments.js";
 import { eventsAreCopied, finishInB } from "./regions.js";
-import { bothActive, failback } from "./two-way.js";
+import { bothActive, bothActiveInbox, failback } from "./two-way.js";
 
 /** A's request, B's answer, and the snapshot itself. */
 const MARKERS_IN_A_SNAPSHOT = 3;
@@ -62,5 +62,6 @@ export default defineCases("region-failover", pulsarRegions(), [
   { ...staleProgress, ...withAHole, setting: "a replicated subscription with a hole in its acks; no inbox" },
   { ...staleProgressInbox, ...withAHole, setting: "a replicated subscription with a hole in its acks; inbox" },
   { ...bothActive, setting: "a replicated subscription with a consumer in each region" },
+  { ...bothActiveInbox, setting: "a consumer in each region; inbox" },
   { ...failback, setting: "replication both ways; inbox; each region writes its own keys" },
 ]);

@@ -25,6 +25,15 @@ export const bothActive: Experiment<RegionalCluster> = {
   },
 };
 
+export const bothActiveInbox: Experiment<RegionalCluster> = {
+  ...bothActive,
+  name: "both-active-inbox",
+  shows: "An inbox that both regions share lets only one of their consumers apply an event.",
+  expect: [],
+  twin: bothActive.name,
+  handling: { inbox: "same-transaction" },
+};
+
 export const failback: Experiment<RegionalCluster> = {
   name: "failback",
   shows: "Events stranded in A are late, not lost, if A returns; with each region on its own keys they cause no harm.",

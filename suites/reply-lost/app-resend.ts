@@ -46,3 +46,14 @@ export const stableSequence: Experiment = {
   twin: producerRestart.name,
   story: restartAndResend,
 };
+
+/** Where the broker can't recognise the second copy, the consumer must. */
+export const withInbox = (unsafe: Experiment): Experiment => ({
+  ...unsafe,
+  name: `${unsafe.name}-inbox`,
+  shows: "An inbox gives one effect to an event that the application itself has sent twice.",
+  expect: [],
+  tolerate: { "duplicate-event": "the broker takes the second send for a new message" },
+  twin: unsafe.name,
+  handling: { inbox: "same-transaction" },
+});

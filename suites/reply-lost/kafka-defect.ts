@@ -1,4 +1,4 @@
-import { condition, partition, storeWithoutReply, type Experiment } from "../../harness/index.js";
+import { condition, partition, storeWithoutReply, type Experiment, type Run } from "../../harness/index.js";
 
 // After any error kafkajs winds its sequence number back, so the next event may take that of one that was stored.
 const SAME_OFFSET = {
@@ -23,20 +23,30 @@ export const concurrentIdempotent: Experiment = {
   },
 };
 
+async function sendAfterRejection(run: Run): Promise<void> {
+  const publisher = await run.startPublisher();
+  await publisher.publish(1);
+  const { send } = await storeWithoutReply(run, publisher);
+  const outage = await run.inject(partition(run.clientLinks));
+  await outage.prove(condition(`the send of ${send.event.id} has failed`, () => !send.isOpen && !send.isAcked));
+  await run.recover();
+  await publisher.persist();
+  await run.finish();
+}
+
 export const afterRejection: Experiment = {
   name: "after-rejection",
   shows:
     "After a send that failed but was stored, kafkajs's idempotent producer acknowledges the next event and loses it.",
   expect: ["lost-event"],
   tolerate: SAME_OFFSET,
-  async story(run) {
-    const publisher = await run.startPublisher();
-    await publisher.publish(1);
-    const { send } = await storeWithoutReply(run, publisher);
-    const outage = await run.inject(partition(run.clientLinks));
-    await outage.prove(condition(`the send of ${send.event.id} has failed`, () => !send.isOpen && !send.isAcked));
-    await run.recover();
-    await publisher.persist();
-    await run.finish();
-  },
+  story: sendAfterRejection,
+};
+
+export const afterRejectionReplaced: Experiment = {
+  name: "after-rejection-replaced",
+  shows: "A producer that is replaced after a failed send has sequence numbers of its own, and loses nothing.",
+  expect: [],
+  twin: afterRejection.name,
+  story: sendAfterRejection,
 };

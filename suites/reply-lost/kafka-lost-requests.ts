@@ -17,9 +17,9 @@ export const inFlightReorder: Experiment = {
 
 export const oneInFlight: Experiment = {
   name: "one-in-flight",
-  shows: "When each send ends before the next begins, a retry keeps the order.",
+  shows: "When each send is acknowledged before the next begins, a lost request is sent again, and in order.",
   expect: [],
-  twin: inFlightReorder.name,
+  twin: [inFlightReorder.name, "fire-and-forget"],
   ...tell(requestsLost(), { acknowledges: true }),
 };
 

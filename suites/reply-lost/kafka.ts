@@ -1,7 +1,7 @@
 import { defineCases, kafka, needing } from "../../harness/index.js";
-import { appResend, producerRestart } from "./app-resend.js";
+import { appResend, producerRestart, withInbox } from "./app-resend.js";
 import { deduplicated, inbox, plainRetry } from "./experiments.js";
-import { afterRejection, concurrentIdempotent } from "./kafka-defect.js";
+import { afterRejection, afterRejectionReplaced, concurrentIdempotent } from "./kafka-defect.js";
 import { deliveryTimeout, javaIdempotent } from "./kafka-java.js";
 import { fireAndForget, inFlightReorder, oneInFlight } from "./kafka-lost-requests.js";
 
@@ -15,19 +15,26 @@ export default defineCases("reply-lost", kafka(), [
   },
   { ...deduplicated, setting: "an idempotent producer" },
   { ...appResend, setting: "an idempotent producer, and a deadline of the application's own" },
+  { ...withInbox(appResend), setting: "a deadline of the application's own; inbox" },
   { ...producerRestart, setting: "an idempotent producer, killed and restarted" },
+  { ...withInbox(producerRestart), setting: "a producer that is killed and restarted; inbox" },
   { ...inbox, setting: "not idempotent; inbox and change in one transaction", producer: { idempotent: false } },
   {
     ...inFlightReorder,
     setting: "not idempotent, many sends at once",
     producer: { idempotent: false, guarded: false },
   },
-  { ...oneInFlight, setting: "not idempotent, one send at a time", producer: { idempotent: false } },
+  { ...oneInFlight, setting: "acks=all, not idempotent, one send at a time", producer: { idempotent: false } },
   { ...concurrentIdempotent, setting: "kafkajs, idempotent, three sends at once", producer: { guarded: false } },
   {
     ...afterRejection,
     setting: "kafkajs, idempotent, used again after its retries ran out",
     producer: { guarded: false, retries: 3 },
+  },
+  {
+    ...afterRejectionReplaced,
+    setting: "kafkajs, idempotent, replaced after its retries ran out",
+    producer: { retries: 3 },
   },
   { ...javaIdempotent, cluster: withJava, setting: "Kafka's Java client, idempotent, five requests in flight" },
   { ...deliveryTimeout, cluster: withJava, setting: "Kafka's Java client with delivery.timeout.ms=2000" },

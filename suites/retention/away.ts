@@ -51,3 +51,10 @@ export const backlogKept = <C extends Cluster>(cleanUp: CleanUp<C>): Experiment<
     run.claim(BACKLOG_KEPT, removedAny && !removedUnread);
   },
 });
+
+export const sizeLimitKept = <C extends Cluster>(cleanUp: CleanUp<C>, shows: string): Experiment<C> => ({
+  ...backlogKept(cleanUp),
+  name: "size-limit-kept",
+  shows,
+  twin: "size-limit",
+});

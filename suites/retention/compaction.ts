@@ -86,6 +86,19 @@ export const compactedState = <C extends Cluster>(compact: Compact<C>): Experime
   },
 });
 
+/** Deletes a key after a snapshot was taken, and rebuilds from that. Says whether the rebuild missed the tombstone. */
+async function rebuildFromSnapshot<C extends Cluster>(run: Run<C>, compact: Compact<C>): Promise<boolean> {
+  const [publisher, snapshotter] = await Promise.all([run.startPublisher(), startRebuild(run), run.startWorker()]);
+  const placed = await placeOrders(run, publisher);
+  const holdsBoth = () => placed.every((event) => run.crew.visitors(event, "committed").includes(snapshotter));
+  await run.until(condition("the snapshot holds both orders", holdsBoth));
+  await snapshotter.stop();
+
+  const later = await payOneDeleteOther(run, publisher);
+  const wasMissed = await compactThenRebuild(run, compact, { publisher, events: [...placed, ...later] });
+  return later.filter(({ value }) => value === null).every(wasMissed);
+}
+
 /** `compact` must go on until the tombstone itself is removed. */
 export const tombstoneMissed = <C extends Cluster>(compact: Compact<C>): Experiment<C> => ({
   name: "tombstone-missed",
@@ -93,15 +106,17 @@ export const tombstoneMissed = <C extends Cluster>(compact: Compact<C>): Experim
   expect: ["stale-state"],
   readings,
   async story(run) {
-    const [publisher, snapshotter] = await Promise.all([run.startPublisher(), startRebuild(run), run.startWorker()]);
-    const placed = await placeOrders(run, publisher);
-    const holdsBoth = () => placed.every((event) => run.crew.visitors(event, "committed").includes(snapshotter));
-    await run.until(condition("the snapshot holds both orders", holdsBoth));
-    await snapshotter.stop();
+    run.claim("the tombstone was removed before the rebuild resumed", await rebuildFromSnapshot(run, compact));
+  },
+});
 
-    const later = await payOneDeleteOther(run, publisher);
-    const wasMissed = await compactThenRebuild(run, compact, { publisher, events: [...placed, ...later] });
-    const tombstones = later.filter(({ value }) => value === null);
-    run.claim("the tombstone was removed before the rebuild resumed", tombstones.every(wasMissed));
+export const tombstoneKept = <C extends Cluster>(compact: Compact<C>): Experiment<C> => ({
+  name: "tombstone-kept",
+  shows: "A rebuild that resumes while compaction still keeps the tombstone deletes the key too.",
+  expect: [],
+  twin: "tombstone-missed",
+  readings,
+  async story(run) {
+    await rebuildFromSnapshot(run, compact);
   },
 });

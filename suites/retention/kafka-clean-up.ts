@@ -1,10 +1,4 @@
-import {
-  condition,
-  operation,
-  type AckedEvent,
-  type Condition,
-  type KafkaCluster,
-} from "../../harness/index.js";
+import { condition, operation, type AckedEvent, type Condition, type KafkaCluster } from "../../harness/index.js";
 import type { KafkaRun } from "../kafka-clusters.js";
 import { HOUR_MS } from "../time.js";
 import type { CleanUp } from "./away.js";
@@ -12,6 +6,7 @@ import type { Compact } from "./compaction.js";
 
 /** Too small for two events. `segment.bytes` itself can't go below 1 MiB. */
 export const SEGMENT_PER_EVENT = { "internal.segment.bytes": "200" };
+const COMPACTED = { "cleanup.policy": "compact", "min.cleanable.dirty.ratio": "0" };
 
 /** A change to the topic's settings, as the fault. */
 async function reconfigure(run: KafkaRun, name: string, config: Record<string, string>, done: Condition) {
@@ -59,8 +54,7 @@ export const compact =
       return removable.every(({ id }) => !left.includes(id));
     });
     const perform = async () => {
-      const config = { "cleanup.policy": "compact", "min.cleanable.dirty.ratio": "0" };
-      await run.topic.configure({ ...config, ...(tombstonesToo && { "delete.retention.ms": "1" }) });
+      await run.topic.configure({ ...COMPACTED, ...(tombstonesToo && { "delete.retention.ms": "1" }) });
       // The cleaner runs only when a segment has closed since its last pass, and a tombstone takes it two.
       let fillers = 0;
       const closeSegmentAndLook = async () => {
@@ -72,3 +66,24 @@ export const compact =
     await (await run.inject(operation("compaction", run.topic.name, perform, isCleaned))).prove();
     return removable;
   };
+
+/** More than the backlog's three segments, and less than four. It is lifted again, or the closing event would push one more out. */
+export const BACKLOG_BYTES = 560;
+
+export const keepBacklogBytes: CleanUp<KafkaCluster> = async (run, { consumed, backlog }) => {
+  const moved = condition("the log start has moved", async () => (await run.topic.offset("logStart")) > 0);
+  await reconfigure(run, "size-retention", { "retention.bytes": String(BACKLOG_BYTES) }, moved);
+  await run.topic.configure({ "retention.bytes": "-1" });
+  return beforeLogStart(run, [...consumed, ...backlog]);
+};
+
+/** All the events have one key, and only the backdated ones are old enough for the cleaner. */
+export const compactAfterOneHour: CleanUp<KafkaCluster> = async (run, { consumed, backlog }) => {
+  const removed = async () => {
+    const left = (await run.topic.read()).map(({ event }) => event);
+    return [...consumed, ...backlog].filter(({ id }) => !left.includes(id));
+  };
+  const hasRun = condition("the cleaner has removed an overwritten value", async () => (await removed()).length > 0);
+  await reconfigure(run, "compaction", { ...COMPACTED, "min.compaction.lag.ms": String(HOUR_MS) }, hasRun);
+  return removed();
+};

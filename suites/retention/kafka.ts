@@ -9,9 +9,17 @@ import {
 } from "../../harness/index.js";
 import type { KafkaRun } from "../kafka-clusters.js";
 import { HOUR_MS } from "../time.js";
-import { backlogKept, expiredUnread, sizeLimit } from "./away.js";
-import { compactedHistory, compactedState, tombstoneMissed } from "./compaction.js";
-import { compact, keepOneByte, keepOneHour, SEGMENT_PER_EVENT } from "./kafka-clean-up.js";
+import { backlogKept, expiredUnread, sizeLimit, sizeLimitKept } from "./away.js";
+import { compactedHistory, compactedState, tombstoneKept, tombstoneMissed } from "./compaction.js";
+import {
+  BACKLOG_BYTES,
+  compact,
+  compactAfterOneHour,
+  keepBacklogBytes,
+  keepOneByte,
+  keepOneHour,
+  SEGMENT_PER_EVENT,
+} from "./kafka-clean-up.js";
 import { belowLogStart, belowLogStartEarliest } from "./kafka-reset.js";
 import { snapshots } from "./snapshot.js";
 import { tiered, type Tiers } from "./tiered.js";
@@ -94,11 +102,34 @@ export default defineCases(
     },
     { ...belowLogStartEarliest, setting: "auto.offset.reset=earliest; inbox", ...firstAreTwoHoursOld(2) },
     { ...sizeLimit(keepOneByte), setting: "retention.bytes=1", topic: smallSegments },
+    {
+      ...sizeLimitKept(
+        keepBacklogBytes,
+        "A size limit that is larger than the backlog removes only what was consumed.",
+      ),
+      setting: `retention.bytes=${BACKLOG_BYTES}, which holds the backlog`,
+      topic: smallSegments,
+    },
     { ...compactedHistory(compact()), setting: "cleanup.policy=compact", topic: smallSegments },
+    {
+      ...backlogKept(compactAfterOneHour),
+      name: "compaction-lag",
+      shows:
+        "A consumer that returns within the compaction lag gets every value, though the cleaner has run meanwhile.",
+      setting: "cleanup.policy=compact, min.compaction.lag.ms of one hour; only consumed events are older",
+      twin: "compacted-history",
+      ...firstAreTwoHoursOld(2),
+      topic: smallSegments,
+    },
     { ...compactedState(compact()), setting: "cleanup.policy=compact", topic: smallSegments },
     {
       ...tombstoneMissed(compact({ tombstonesToo: true })),
       setting: "cleanup.policy=compact, delete.retention.ms=1",
+      topic: smallSegments,
+    },
+    {
+      ...tombstoneKept(compact()),
+      setting: "cleanup.policy=compact, delete.retention.ms of a day",
       topic: smallSegments,
     },
     ...snapshots,

@@ -67,6 +67,18 @@ export const evictBacklog = skipBacklog("backlog-quota", "backlogQuota", {
   policy: "consumer_backlog_eviction",
 });
 
+/** The same quota, with the policy that shuts producers out. They come back once it is lifted. */
+export const holdProducers: CleanUp<PulsarCluster> = async (run, absence) => {
+  const { topic } = run;
+  const producers = async () => (await topic.first.get<{ publishers: unknown[] }>("stats")).publishers.length;
+  await run.until(condition("the broker counts the publisher", async () => (await producers()) > 0));
+  const shutOut = condition("the broker has disconnected the publisher", async () => (await producers()) === 0);
+  const impose = () => topic.namespace.set("backlogQuota", { limitSize: 1, policy: "producer_request_hold" });
+  await (await run.inject(operation("backlog-quota", await topic.owner(), impose, shutOut))).prove();
+  await topic.namespace.unset("backlogQuota");
+  return keepBacklog(run, absence);
+};
+
 export const compact: Compact<PulsarCluster> = async (run, { events }) => {
   const { topic } = run;
   const hasEnded = async () => (await topic.first.get<{ status: string }>("compaction")).status === "SUCCESS";

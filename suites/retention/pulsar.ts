@@ -6,13 +6,14 @@ import {
   type PulsarCluster,
   type Run,
 } from "../../harness/index.js";
-import { backlogKept, expiredUnread, sizeLimit } from "./away.js";
+import { backlogKept, expiredUnread, sizeLimit, sizeLimitKept } from "./away.js";
 import { compactedHistory, compactedState, tombstoneMissed } from "./compaction.js";
 import {
   compact,
   ENTRIES_PER_LEDGER,
   evictBacklog,
   expireBacklog,
+  holdProducers,
   keep,
   keepBacklog,
   tiers,
@@ -60,6 +61,10 @@ const cases: CaseDefinition<PulsarCluster>[] = [
   { ...backlogKept(keepBacklog), setting: "no TTL and no retention: the backlog alone holds the ledgers" },
   { ...sizeLimit(evictBacklog), setting: "a backlog quota with consumer_backlog_eviction" },
   {
+    ...sizeLimitKept(holdProducers, "A quota that holds producers back keeps the whole backlog."),
+    setting: "a backlog quota with producer_request_hold",
+  },
+  {
     name: "acked-retained",
     shows: "Pulsar deletes what every subscription has acknowledged, unless retention keeps it for a replay.",
     setting: "retention of 60 minutes; inbox",
@@ -73,7 +78,17 @@ const cases: CaseDefinition<PulsarCluster>[] = [
     setting: "a subscription with readCompacted",
     consumer: { subscriptionType: "Failover", readCompacted: true },
   },
-  { ...compactedState(compact), setting: "a reader with readCompacted, from the start" },
+  {
+    ...compactedHistory(compact),
+    name: "full-history",
+    shows: "Compaction leaves the topic's own ledgers alone, so an ordinary subscription gets every event.",
+    setting: "a subscription without readCompacted",
+    expect: [],
+    twin: "compacted-history",
+    consumer: { subscriptionType: "Failover" },
+  },
+  // Pulsar's compaction keeps no tombstone, so only a rebuild from the start is safe on the compacted view.
+  { ...compactedState(compact), twin: "tombstone-missed", setting: "a reader with readCompacted, from the start" },
   { ...tombstoneMissed(compact), setting: "a reader with readCompacted, from a position before the horizon" },
   ...snapshots,
   { ...tiered(tiers), setting: "offloading to a folder, through brokerproof's own plug-in" },

@@ -4,6 +4,7 @@ import {
   type AppEvent,
   type Cluster,
   type Experiment,
+  type Handling,
   type Run,
   type Stage,
 } from "../../harness/index.js";
@@ -11,26 +12,26 @@ import { DOOMED_TIMEOUT_MS, type TransactorFor } from "./aborted.js";
 
 interface Pipeline {
   transactional: boolean;
-  /** The stage writes the effect itself, and no worker reads its output. */
-  appliesEffect?: boolean;
+  /** The stage writes the effect itself, in this way, and no worker reads its output. */
+  appliesEffect?: Handling;
 }
 
 /** A stage copies events from an input topic to the case's own. It is killed after writing one, before confirming it. */
 const killMidway =
-  <C extends Cluster>(transactor: TransactorFor<C>, { transactional, appliesEffect = false }: Pipeline) =>
+  <C extends Cluster>(transactor: TransactorFor<C>, { transactional, appliesEffect }: Pipeline) =>
   async (run: Run<C>): Promise<void> => {
     const input = await run.createTopic("input");
     const startStage = () => run.startStage(transactor(run.topic, input));
     const [publisher, stage] = await Promise.all([
       run.startPublisher({ topic: input }),
       startStage(),
-      appliesEffect || run.startWorker(),
+      appliesEffect ?? run.startWorker(),
     ]);
 
     const readAndWrite = async (at: Stage, timeoutMs?: number): Promise<AppEvent> => {
       const event = await at.receive();
       if (transactional) await at.begin(timeoutMs);
-      if (appliesEffect) await at.applyEffect(event, run.db);
+      if (appliesEffect) await at.applyEffect(event, run.db, appliesEffect);
       await at.forward(event);
       return event;
     };
@@ -88,6 +89,14 @@ export const pipelines = <C extends Cluster>(transactor: TransactorFor<C>): (Exp
     shows: "A broker's transaction covers the broker alone: its abort doesn't take back a write to Postgres.",
     setting: "a Postgres commit inside the broker's transaction",
     expect: ["duplicate-effect"],
-    story: killMidway(transactor, { transactional: true, appliesEffect: true }),
+    story: killMidway(transactor, { transactional: true, appliesEffect: {} }),
+  },
+  {
+    name: "external-effect-inbox",
+    shows: "An inbox in the Postgres commit makes it safe to repeat when the broker's transaction is aborted.",
+    setting: "a Postgres commit with an inbox, inside the broker's transaction",
+    expect: [],
+    twin: "external-effect",
+    story: killMidway(transactor, { transactional: true, appliesEffect: { inbox: "same-transaction" } }),
   },
 ];

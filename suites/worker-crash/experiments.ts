@@ -39,11 +39,30 @@ export const workerCrashes: (Experiment & { setting: string })[] = [
     story: crashAndRedeliver("inbox-committed"),
   },
   {
+    name: "commit-first",
+    shows:
+      "A worker that dies before its commit has left neither progress nor an inbox row, so its successor applies the event.",
+    setting: "inbox and change in one transaction, and progress after it",
+    expect: [],
+    twin: ["progress-first", "split-transaction"],
+    handling: { inbox: "same-transaction" },
+    story: crashAndRedeliver("written"),
+  },
+  {
     name: "inbox-expired",
     shows: "An inbox protects against a replay only for as long as it keeps its rows.",
     setting: "inbox rows purged before a replay",
     expect: ["duplicate-effect"],
     handling: { inbox: "same-transaction" },
+    story: purgeInboxThenReplay,
+  },
+  {
+    name: "inbox-expired-guarded",
+    shows: "A sequence number in the entity's own row outlasts the inbox, and turns a replay away.",
+    setting: "inbox rows purged before a replay; the update requires the previous sequence",
+    expect: [],
+    twin: "inbox-expired",
+    handling: { inbox: "same-transaction", sequenceGuard: true },
     story: purgeInboxThenReplay,
   },
   {

@@ -1,5 +1,5 @@
 import { defineCases, redis } from "../../harness/index.js";
-import { crashAt } from "./crash.js";
+import { crashAndRedeliver, crashAt } from "./crash.js";
 import { slowWorker, slowWorkerInbox, workerCrashes } from "./experiments.js";
 
 export default defineCases("worker-crash", redis(), [
@@ -29,5 +29,13 @@ export default defineCases("worker-crash", redis(), [
       await crashAt(run, "received");
       await run.finish({ drained: (closing) => run.crew.reaches(closing, "committed") });
     },
+  },
+  {
+    name: "claimed",
+    shows: "In a group a dead worker's entry stays pending, and a successor that claims it applies it.",
+    setting: "a group, and XAUTOCLAIM after 1 s",
+    expect: [],
+    twin: ["never-claimed", "plain-read"],
+    story: crashAndRedeliver("received"),
   },
 ]);

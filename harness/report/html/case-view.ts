@@ -3,6 +3,7 @@ import type { AnomalyName } from "../../history/anomalies.js";
 import { readHistory } from "../../history/reader.js";
 import type { CaseResult, RunResult } from "../../runner/result.js";
 import { historyPath } from "../../runner/run-folder.js";
+import { areTwins } from "../../runner/twins.js";
 import { UsageError } from "../../support/errors.js";
 import { coverage, faultTable } from "../chaos.js";
 import { loadInWords, trafficTable } from "../load.js";
@@ -46,7 +47,7 @@ export async function caseView(folder: string, run: RunResult, result: CaseResul
   const withTails = run.cases.filter(needsAttention).slice(0, MAX_CASES_WITH_LOG_TAILS).includes(result);
   const logs = await nodeLogs(folder, result.id, withTails);
   const nodes = logs.map(({ node }) => node).filter((node) => !NOT_A_NODE.test(node));
-  const twins = run.cases.filter(({ id, twin }) => id === result.twin || twin === result.id);
+  const twins = run.cases.filter((other) => areTwins(result, other));
   const anomalies = anomalyLines(result);
   const most = Math.max(1, ...Object.values(result.counts));
   return {
