@@ -25,6 +25,7 @@ export { damageFile, type FileDamage } from "./faults/damaged-file.js";
 export { fillDisk } from "./faults/disk-full.js";
 export { wipeDisk } from "./faults/disk-wipe.js";
 export { restartGracefully } from "./faults/graceful-restart.js";
+export { dropWrites } from "./faults/dropped-writes.js";
 export { holdRequest } from "./faults/hold-request.js";
 export { intercept, type InterceptionFault } from "./faults/intercept.js";
 export { kill } from "./faults/kill.js";

@@ -38,8 +38,9 @@ test.concurrent.each([
 });
 
 test.concurrent("a fault that is in place but touches no traffic proves nothing", async () => {
-  const result = await sabotaged("redis/reply-lost/deduplicated", (run) => {
-    Object.defineProperty(run, "clientLinks", { value: run.cluster.deployment.links({ from: "peers" }) });
+  const result = await sabotaged("redis/reply-lost/deduplicated", async (run) => {
+    await run.startTap();
+    await Promise.all(run.clientLinks.map((link) => link.leadTo()));
     const inject = run.inject.bind(run);
     run.inject = async (fault) => {
       const active = await inject(fault);
@@ -47,7 +48,7 @@ test.concurrent("a fault that is in place but touches no traffic proves nothing"
       return Object.assign(active, { prove: (evidence) => prove(evidence, { withinMs: 3000 }) });
     };
   });
-  expect(result).toMatchObject({ outcome: "inconclusive", reason: expect.stringContaining("gets no acknowledgement") });
+  expect(result).toMatchObject({ outcome: "inconclusive", reason: expect.stringContaining("it has seen no reply") });
 });
 
 test.concurrent("a safe case doesn't pass when every send times out", async () => {

@@ -17,7 +17,6 @@ const sendResult = z.union([
 
 const ANSWERS: Partial<Record<keyof DriverCalls, z.ZodType>> = {
   send: z.array(sendResult),
-  written: z.number().nullable(),
   receive: z.array(
     z.object({
       ...place,

@@ -7,7 +7,6 @@ export class SendRefused extends Error {}
 /** The calls of `DriverCalls` that this client has. */
 export interface Client {
   send?(message: Message): Promise<Place>;
-  written?(): number;
   receive?(): Promise<Received[]>;
   begin?(timeoutMs: number): Promise<void>;
   commit?(): Promise<void>;

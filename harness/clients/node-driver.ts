@@ -41,7 +41,7 @@ export function nodeDriver(): Served {
       return null;
     },
     send: ({ messages }) => Promise.all(messages.map(send)),
-    written: () => client.written?.() ?? null,
+    ping: () => null,
     receive: async () =>
       (await (client.receive?.() ?? lacks("receive"))).flatMap((received) => {
         const receipt = ++lastReceipt;

@@ -41,8 +41,8 @@ export interface DriverCalls {
   open(params: { options: unknown }): null;
   /** A batch, which is answered as one. Sends that should end apart are calls of their own. */
   send(params: { messages: Message[] }): SendResult[];
-  /** How many events it has put on a connection, or null if it can't tell. */
-  written(params: None): number | null;
+  /** Shows that the driver's process runs, so that its own stall doesn't pass for a broker's silence. */
+  ping(params: None): null;
   /** Waits for at least one. */
   receive(params: None): Delivery[];
   /** Acknowledges them or commits their offsets. False if the client keeps no progress at the broker. */

@@ -1,5 +1,6 @@
 import type { Send } from "../app/publisher/send.js";
-import { loseRequests } from "../faults/lost-request.js";
+import { dropWrites } from "../faults/dropped-writes.js";
+import { sum } from "../support/numbers.js";
 import { condition, happens } from "../support/wait.js";
 import type { Scenario } from "./scenario.js";
 
@@ -14,27 +15,22 @@ export const requestsLost = (lingerMs = 0): Scenario => ({
   shows: "Requests for one key are lost in flight, and later ones follow at once.",
   threatens: ["ordered", "no-duplicates"],
   control: "kafka/reply-lost/in-flight-reorder",
+  needsTap: true,
   async story(run, trial) {
+    const tap = await run.startTap();
     await trial.begin();
     const { sender } = trial;
-    const written = async () => (await sender.requestsWritten()) ?? 0;
+    const written = () => tap.seen().then(({ request }) => sum(tap.types.writes.map((type) => request[type] ?? 0)));
     const [storedBefore, writtenBefore] = [await run.topic.storedCount(), await written()];
-    const hasWritten = async (count: number) => (await written()) >= writtenBefore + count;
-    const fault = await run.inject(loseRequests(run.clientLinks));
+    const fault = await run.inject(dropWrites(tap, "request"));
     const sends: Send[] = [];
     // One by one, so that each is a request of its own.
     for (let isWritten = true; isWritten && sends.length < LOST_REQUESTS;) {
       const count = sends.push(sender.send());
-      const wanted = condition("the client has written it", () => hasWritten(count));
+      const wanted = condition("the tap has seen it", async () => (await written()) >= writtenBefore + count);
       isWritten = await happens(run.until(wanted, { withinMs: lingerMs + NEXT_WRITE_MS }));
     }
-    await sends.at(-1)?.staysUnanswered();
-    await fault.prove(
-      condition(
-        "the client has written a request, and none was stored",
-        async () => (await hasWritten(1)) && (await run.topic.storedCount()) === storedBefore,
-      ),
-    );
+    await fault.prove(condition("no event was stored", async () => (await run.topic.storedCount()) === storedBefore));
     await fault.heal();
     await trial.settle(...sends, sender.send(), sender.send(), sender.send());
     await trial.finish();

@@ -13,6 +13,7 @@ export interface Scenario<C extends Cluster = Cluster> {
   threatens: PromiseName[];
   /** Where it is seen to do damage: an unsafe case of the matrix, or a config that the tests give to `validate`. */
   control: string;
+  needsTap?: boolean;
   story(run: Run<C>, trial: Trial): Promise<void>;
 }
 

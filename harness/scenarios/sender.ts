@@ -5,10 +5,9 @@ import type { SendResult } from "../clients/protocol.js";
 import type { Cluster } from "../cluster/cluster.js";
 import type { Run } from "../runner/run.js";
 import { messageOf } from "../support/errors.js";
-import { sum } from "../support/numbers.js";
 
 /** The producer under test. */
-export interface Sender extends Pick<Publisher, "send" | "requestsWritten">, AsyncDisposable {
+export interface Sender extends Pick<Publisher, "send">, AsyncDisposable {
   hasAborted?: boolean;
   /** It can't have two sends in flight. */
   isSerial?: boolean;
@@ -25,8 +24,6 @@ export const pooled = <C extends Cluster>(start: StartSender<C>, size: number): 
         let turn = 0;
         return {
           send: (event) => pool[turn++ % 2 === 0 ? 0 : 1].send(event),
-          requestsWritten: async () =>
-            sum(await Promise.all(pool.map(async (each) => (await each.requestsWritten()) ?? 0))),
           async [Symbol.asyncDispose]() {
             for (const each of pool) await each[Symbol.asyncDispose]();
           },
@@ -62,11 +59,8 @@ export const inTransactions =
           error: messageOf(error),
           certain: aborts,
         }));
-        return new Send(event, attempt, { history: run.history, signal: run.signal }, () =>
-          publisher.requestsWritten(),
-        );
+        return new Send(event, attempt, { history: run.history, signal: run.signal }, () => publisher.ping());
       },
-      requestsWritten: () => publisher.requestsWritten(),
       [Symbol.asyncDispose]: () => publisher[Symbol.asyncDispose](),
     };
     return sender;

@@ -1,3 +1,4 @@
+import { needing } from "../cluster/cluster.js";
 import type { Assessment } from "../config/assessment.js";
 import { settingInWords } from "../config/explain.js";
 import { isReleaseOf, versionThatRan } from "../config/fork.js";
@@ -71,5 +72,5 @@ export function caseFor(
     },
   ]);
   if (!made) throw new Error(`${scenario.name} made no case`);
-  return made;
+  return scenario.needsTap ? { ...made, cluster: needing(made.cluster, "tap") } : made;
 }

@@ -3,6 +3,7 @@ import { crashPublisher, storeWithoutReply, type Experiment, type Run } from "..
 const APPLICATION_DEADLINE_MS = 200;
 
 async function storeSecondEventWithoutReply(run: Run) {
+  await run.startTap();
   const publisher = await run.startApplication();
   await publisher.publish(1);
   await run.drain();

@@ -11,12 +11,13 @@ export const concurrentIdempotent: Experiment = {
   expect: ["lost-event", "duplicate-event"],
   tolerate: { ...SAME_OFFSET, "duplicate-effect": "the event that was stored twice is applied twice" },
   async story(run) {
+    await run.startTap();
     const publisher = await run.startPublisher();
     await publisher.publish(1);
     const { send, fault } = await storeWithoutReply(run, publisher);
     const others = [publisher.send(), publisher.send()];
     // The publisher answers calls in order, so with this answer both sends are waiting behind the first.
-    await publisher.requestsWritten();
+    await publisher.ping();
     await fault.heal();
     await Promise.all([send, ...others].map((each) => each.acked()));
     await run.finish();
@@ -24,6 +25,7 @@ export const concurrentIdempotent: Experiment = {
 };
 
 async function sendAfterRejection(run: Run): Promise<void> {
+  await run.startTap();
   const publisher = await run.startPublisher();
   await publisher.publish(1);
   const { send } = await storeWithoutReply(run, publisher);

@@ -1,7 +1,7 @@
 import {
   condition,
+  dropWrites,
   kafkaJavaProducer,
-  loseReplies,
   storeWithoutReply,
   type Experiment,
   type KafkaCluster,
@@ -26,9 +26,10 @@ export const javaIdempotent: Experiment<KafkaCluster> = {
   expect: [],
   twin: "concurrent-idempotent",
   async story(run) {
+    const tap = await run.startTap();
     const java = await startJava(run, { "max.in.flight.requests.per.connection": String(IN_FLIGHT) });
     const before = await run.topic.storedCount();
-    const fault = await run.inject(loseReplies(run.clientLinks));
+    const fault = await run.inject(dropWrites(tap, "reply"));
     const sends = Array.from({ length: IN_FLIGHT + 1 }, () => java.send());
     await fault.prove(
       condition(
@@ -49,6 +50,7 @@ export const deliveryTimeout: Experiment<KafkaCluster> = {
   expect: [],
   bite: FAILED_YET_APPLIED,
   async story(run) {
+    await run.startTap();
     const java = await startJava(run, { "delivery.timeout.ms": "2000", "request.timeout.ms": "2000" });
     const { send, fault } = await storeWithoutReply(run, java);
     const result = await send.ended();

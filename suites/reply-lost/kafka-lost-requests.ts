@@ -1,11 +1,4 @@
-import {
-  condition,
-  loseRequests,
-  requestsLost,
-  tell,
-  type Experiment,
-  type KafkaCluster,
-} from "../../harness/index.js";
+import { condition, dropWrites, requestsLost, tell, type Experiment, type KafkaCluster } from "../../harness/index.js";
 
 export const inFlightReorder: Experiment = {
   name: "in-flight-reorder",
@@ -28,12 +21,13 @@ export const fireAndForget: Experiment<KafkaCluster> = {
   shows: "With acks=0 success means only that the request was written to a socket.",
   expect: ["lost-event"],
   async story(run) {
+    const tap = await run.startTap();
     const publisher = await run.startPublisher();
     const onlyFirstIsStored = async () => (await run.topic.storedCount()) === 1;
     await publisher.publish(1);
     await run.until(condition("the first event is stored", onlyFirstIsStored));
 
-    const fault = await run.inject(loseRequests(run.clientLinks));
+    const fault = await run.inject(dropWrites(tap, "request"));
     await publisher.publish(2);
     await fault.prove(condition("two sends have succeeded, and neither has arrived", onlyFirstIsStored));
     await fault.heal();

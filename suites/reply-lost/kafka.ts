@@ -5,9 +5,10 @@ import { afterRejection, afterRejectionReplaced, concurrentIdempotent } from "./
 import { deliveryTimeout, javaIdempotent } from "./kafka-java.js";
 import { fireAndForget, inFlightReorder, oneInFlight } from "./kafka-lost-requests.js";
 
-const withJava = needing(kafka(), "java-sources");
+const tapped = needing(kafka(), "tap");
+const withJava = needing(tapped, "java-sources");
 
-export default defineCases("reply-lost", kafka(), [
+export default defineCases("reply-lost", tapped, [
   {
     ...plainRetry,
     setting: "a producer that isn't idempotent, which kafkajs retries",

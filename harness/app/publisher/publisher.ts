@@ -32,7 +32,7 @@ export class Publisher {
     const attempt = this.client
       .call("send", { messages: [messageOfEvent(event)] })
       .then(([result]) => result as SendResult);
-    return new Send(event, attempt, this.context, () => this.requestsWritten().catch(() => undefined));
+    return new Send(event, attempt, this.context, () => this.ping());
   }
 
   /** One attempt at several events, which is answered as one. */
@@ -42,9 +42,9 @@ export class Publisher {
     return recordAttempt(sends, this.client.call("send", { messages }), this.context.history);
   }
 
-  /** Evidence that a request was really lost, not merely late. Undefined where the client can't tell. */
-  async requestsWritten(): Promise<number | undefined> {
-    return (await this.client.call("written", {})) ?? undefined;
+  /** A round trip through the client's process. A driver that doesn't know the call shows as much by its error. */
+  async ping(): Promise<void> {
+    await this.client.call("ping", {}).catch(() => undefined);
   }
 
   /** Sends this many new events, or these, one at a time. Each must be acknowledged at its first attempt. */

@@ -5,8 +5,6 @@ import type { HistoryWriter } from "../../history/writer.js";
 import { messageOf } from "../../support/errors.js";
 import { happens, within } from "../../support/wait.js";
 
-const LONGER_THAN_A_REPLY_MS = 750;
-
 type Recorder = Pick<HistoryWriter, "recordAll">;
 
 export function sendEntry(event: AppEvent, payload = encodeEvent(event)): Extract<Entry, { type: "send" }> {
@@ -69,16 +67,6 @@ export class Send {
     const result = await this.ended();
     if ("error" in result) throw new Error(`${this.event.id} was not acknowledged: ${result.error}`);
     return result.place;
-  }
-
-  /** Tells a lost reply from one that is on its way: no answer comes for far longer than a delivery takes. */
-  staysUnanswered(): Promise<boolean> {
-    return this.staysOpenFor(LONGER_THAN_A_REPLY_MS);
-  }
-
-  /** The same, for a client that may give up sooner. */
-  async staysUnacknowledged(): Promise<boolean> {
-    return (await this.staysUnanswered()) || !this.isAcked;
   }
 
   /** The application's own deadline. The client carries on, and what it reports later is recorded too. */

@@ -226,6 +226,11 @@ export function layPulsar([first, ...others]: [RegionPlan, ...RegionPlan[]], nex
   const topology: Topology = { nodes, links: [] };
   const build = (plan: RegionPlan) => new RegionBuilder(plan, topology, members, nextPort).build();
   const regions: PulsarLayout["regions"] = [build(first), ...others.map(build)];
-  const protocol = { module: builtModule("brokers/pulsar/framing"), writes: ["SEND"], transactionEnd: "END_TXN" };
+  const protocol = {
+    module: builtModule("brokers/pulsar/framing"),
+    writes: ["SEND"],
+    receipts: ["SEND_RECEIPT"],
+    transactionEnd: "END_TXN",
+  };
   return { ...topology, protocol, zooKeepers: members, regions };
 }

@@ -46,11 +46,7 @@ export async function open({ address, streams, ...settings }: RedisProducerOptio
   const redis = dialAsClient(address, { ...(resends ? {} : NO_RESENDING), failoverDetector: followFailover });
   await until(condition("Redis answers", () => redis.ping()));
 
-  let written = 0;
-
   async function add(messages: Message[]): Promise<Place[]> {
-    // In any other state ioredis only queues a command.
-    if (redis.status === "ready") written += messages.length;
     const targets = messages.map(({ key }) => streamFor(streams, key));
     const keys = targets.flatMap((stream) => [stream, `${stream}:sent`]);
     const events = messages.flatMap(({ id, payload }) => [id, payload]);
@@ -73,8 +69,5 @@ export async function open({ address, streams, ...settings }: RedisProducerOptio
     return places;
   }
 
-  return {
-    written: () => written,
-    send: settings.batching ? inBatches(sendBatch) : singly(sendBatch),
-  };
+  return { send: settings.batching ? inBatches(sendBatch) : singly(sendBatch) };
 }

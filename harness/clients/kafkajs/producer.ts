@@ -1,6 +1,5 @@
-import { connect } from "node:net";
 import { setTimeout as delay } from "node:timers/promises";
-import kafkajs, { Partitioners, type ISocketFactory, type Producer as KafkaJsProducer } from "kafkajs";
+import kafkajs, { Partitioners, type Producer as KafkaJsProducer } from "kafkajs";
 import pLimit from "p-limit";
 import { messageOf } from "../../support/errors.js";
 import { condition, until } from "../../support/wait.js";
@@ -38,23 +37,8 @@ export interface KafkaProducerOptions extends KafkaProducerSettings {
   partitions: number;
 }
 
-const PRODUCE_API_KEY = 0;
-const API_KEY_AT = 4;
 /** How long a leader waits for its followers before the client tries again. */
 const REPLICATION_TIMEOUT_MS = 10_000;
-
-/** kafkajs writes each request in one piece. */
-const countingSockets =
-  (onProduce: () => void): ISocketFactory =>
-  ({ host, port, onConnect }) => {
-    const socket = connect({ host, port, noDelay: true }, onConnect);
-    const write = socket.write.bind(socket);
-    socket.write = (request: Buffer) => {
-      if (request.readInt16BE(API_KEY_AT) === PRODUCE_API_KEY) onProduce();
-      return write(request);
-    };
-    return socket;
-  };
 
 /**
  * While kafkajs reconnects it may take a broker for connected too early, and fail a concurrent send with this error,
@@ -63,10 +47,10 @@ const countingSockets =
 const isReconnectRace = (error: unknown): boolean => messageOf(error) === "Broker not connected";
 
 /** One kafkajs producer. A batch must be for one partition. */
-async function openSender({ address, ...settings }: KafkaProducerOptions, onProduce: () => void): Promise<SendBatch> {
+async function openSender({ address, ...settings }: KafkaProducerOptions): Promise<SendBatch> {
   const { acks = "all", idempotent = acks === "all", retries = Number.MAX_SAFE_INTEGER, guarded = true } = settings;
   const { keyless, backdate, compression } = settings;
-  const kafka = dialAsClient(address, { retry: { ...BACKOFF, retries }, socketFactory: countingSockets(onProduce) });
+  const kafka = dialAsClient(address, { retry: { ...BACKOFF, retries } });
   let events = 0;
 
   async function connectProducer(): Promise<KafkaJsProducer> {
@@ -119,10 +103,10 @@ async function openSender({ address, ...settings }: KafkaProducerOptions, onProd
 }
 
 /** So a stalled partition holds up no other, though no producer has two sends open. */
-async function byPartition(options: KafkaProducerOptions, onProduce: () => void): Promise<Client["send"]> {
+async function byPartition(options: KafkaProducerOptions): Promise<Client["send"]> {
   const partitionMetadata = Array.from({ length: options.partitions }, (_, partitionId) => ({ partitionId }));
   const senders = await Promise.all(
-    partitionMetadata.map(async () => inBatches(await openSender(options, onProduce), options.batchBytes)),
+    partitionMetadata.map(async () => inBatches(await openSender(options), options.batchBytes)),
   );
   const partitioner = Partitioners.DefaultPartitioner();
   return (message) => {
@@ -134,11 +118,8 @@ async function byPartition(options: KafkaProducerOptions, onProduce: () => void)
 }
 
 export async function open(options: KafkaProducerOptions): Promise<Client> {
-  let requests = 0;
-  const written = () => requests;
-  const onProduce = () => requests++;
-  if (options.batching) return { send: await byPartition(options, onProduce), written };
-  const sendBatch = await openSender(options, onProduce);
+  if (options.batching) return { send: await byPartition(options) };
+  const sendBatch = await openSender(options);
   const inTurn = pLimit(options.guarded === false ? Infinity : 1);
-  return { send: singly((messages) => inTurn(sendBatch, messages)), written };
+  return { send: singly((messages) => inTurn(sendBatch, messages)) };
 }

@@ -29,6 +29,8 @@ export interface WireProtocol {
   names?: Record<number, string>;
   /** The types of request that carry events. */
   writes: string[];
+  /** The types of the replies that acknowledge those, where they are not the same. */
+  receipts?: string[];
   transactionEnd?: string;
 }
 

@@ -8,7 +8,7 @@ export class Tap {
   constructor(
     /** The links, in words. */
     readonly target: string,
-    readonly types: Pick<WireProtocol, "writes" | "transactionEnd">,
+    readonly types: Pick<WireProtocol, "writes" | "receipts" | "transactionEnd">,
     readonly call: Caller<TapCalls>,
     private readonly close: () => void | Promise<void>,
   ) {}
