@@ -1,7 +1,9 @@
 import { z } from "zod";
+import type { Relay } from "../app/pipeline/relay.js";
 import type { Tap } from "../runtime/tap/tap.js";
 import { refuseUnless } from "../support/fields.js";
-import { Missed } from "./fault.js";
+import { happens, until } from "../support/wait.js";
+import { Missed, type Fault } from "./fault.js";
 import { intercept, interceptUntil, type InterceptionFault } from "./intercept.js";
 import type { FaultKind } from "./kind.js";
 import { STAGE } from "./publisher-crash.js";
@@ -18,6 +20,21 @@ export function holdRequest(tap: Tap, type: string | string[]): InterceptionFaul
 
 /** Other faults may have stopped all writes. */
 const NEXT_WRITE_MS = 2000;
+/** The stage's open transaction must not time out meanwhile. */
+const LATE_ANSWER_MS = 1000;
+
+/** Holds the end of one transaction, and lets it arrive between two writes of a later one. */
+function holdTransactionEnd(tap: Tap, relay: Relay | undefined): Fault {
+  const { transactionEnd } = tap.types;
+  if (transactionEnd === undefined) throw new Missed("this broker has no transactions");
+  if (!relay) throw new Missed("no stage was running");
+  const late = holdRequest(tap, transactionEnd);
+  async function deliver(): Promise<void> {
+    await late.heal();
+    await happens(until(late.answeredLate, { withinMs: LATE_ANSWER_MS }));
+  }
+  return { ...late, heal: () => relay.halfway(deliver, NEXT_WRITE_MS) };
+}
 
 /** Holds a write, or the end of one of the stage's transactions. It arrives just behind a later write, where it can hurt. */
 export const holdRequestKind: FaultKind = {
@@ -26,11 +43,10 @@ export const holdRequestKind: FaultKind = {
   moreRoles: [STAGE],
   needsTap: true,
   isOptIn: true,
-  aim({ tap }, role) {
+  aim({ tap, supervisor }, role) {
     if (!tap) throw new Error("hold-request needs the tap: call run.startTap() before the clients start");
-    const { writes, transactionEnd } = tap.types;
-    const type = role === STAGE ? transactionEnd : writes;
-    if (type === undefined) throw new Missed("this broker has no transactions");
-    return interceptUntil(tap, lateRequest(type), { types: writes, withinMs: NEXT_WRITE_MS });
+    if (role === STAGE) return holdTransactionEnd(tap, supervisor.relay);
+    const { writes } = tap.types;
+    return interceptUntil(tap, lateRequest(writes), { types: writes, withinMs: NEXT_WRITE_MS });
   },
 };

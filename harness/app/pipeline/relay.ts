@@ -3,7 +3,7 @@ import { checksumOf, decodeEvent, messageOfEvent } from "../../clients/event.js"
 import type { Caller } from "../../support/lines.js";
 import type { ClientSpec, Delivery, DriverCalls } from "../../clients/protocol.js";
 import { messageOf } from "../../support/errors.js";
-import { condition, DeadlineMissed, until, within } from "../../support/wait.js";
+import { condition, DeadlineMissed, happens, until, within } from "../../support/wait.js";
 import type { AppContext } from "../publisher/publisher.js";
 import { Stage } from "../stage.js";
 import { outputId } from "./lineage.js";
@@ -31,6 +31,8 @@ export class Relay {
   private readonly signal: AbortSignal;
   private readonly ended: Promise<void>;
   private lastError = "none";
+  /** Those who wait for a transaction that is half written. Each holds the stage there until it settles. */
+  private readonly visitors = new Set<() => Promise<unknown>>();
 
   constructor(
     private readonly client: ClientSpec,
@@ -47,6 +49,21 @@ export class Relay {
       throw new Error(this.lastError);
     });
     await until(hasDoneBoth, { withinMs: FIRST_TRANSACTIONS_MS, signal: this.signal });
+  }
+
+  /** Does this between two writes of a transaction, while the stage waits. If none gets there in time, it does it anyway. */
+  async halfway(act: () => Promise<void>, withinMs: number): Promise<void> {
+    let acting: Promise<void> | undefined;
+    const visit = () => (acting ??= act());
+    this.visitors.add(visit);
+    await happens(
+      until(
+        condition("a transaction is half written", () => acting !== undefined),
+        { withinMs },
+      ),
+    );
+    this.visitors.delete(visit);
+    await visit();
   }
 
   [Symbol.asyncDispose](): Promise<void> {
@@ -83,7 +100,7 @@ export class Relay {
 
     await call("begin", { timeoutMs: TRANSACTION_TIMEOUT_MS });
     try {
-      await transaction.write(outputs);
+      await transaction.write(outputs, () => Promise.allSettled([...this.visitors].map((visit) => visit())));
       await call("acknowledge", { receipts });
       if (number % ABORT_EVERY === 0) throw new Error("its transaction was aborted on purpose");
       await transaction.commit();

@@ -7,7 +7,8 @@ const STORED = [{ place: { position: "0" } }, { place: { position: "1" } }];
 /** What the history says of each output, once the stage has got as far as these answers let it. */
 async function answersAfter({ send = STORED, commit = () => null }) {
   const records = [];
-  const call = async (method) => (method === "send" ? send : commit());
+  const answers = [...send];
+  const call = async (method, { messages }) => (method === "send" ? answers.splice(0, messages.length) : commit());
   const history = { recordAll: (entries) => records.push(...entries) };
   const transaction = new Transaction({ transaction: "T1", producer: "stage-1" }, call, history);
   await transaction

@@ -17,8 +17,8 @@ export class Transaction {
     private readonly history: Pick<HistoryWriter, "recordAll">,
   ) {}
 
-  /** Returns once all of them are in the log. */
-  async write(outputs: readonly Output[]): Promise<void> {
+  /** Writes them in two halves, as an application with several sends does. Returns once all of them are in the log. */
+  async write(outputs: readonly Output[], halfway?: () => Promise<unknown>): Promise<void> {
     this.history.recordAll(
       outputs.map(({ id: event, key, seq, payload }) => ({
         type: "send",
@@ -30,13 +30,11 @@ export class Transaction {
       })),
     );
     this.sent = outputs.map(({ id }) => ({ event: id }));
-    const results = await this.call("send", {
-      messages: outputs.map(({ id, key, payload }) => ({ id, key, payload })),
-    });
-    for (const [at, result] of results.entries()) {
-      if ("error" in result) throw new Error(result.error);
-      Object.assign(this.sent[at] ?? {}, result.place);
-    }
+    const half = Math.ceil(outputs.length / 2);
+    await this.send(outputs.slice(0, half), 0);
+    if (half === outputs.length) return;
+    await halfway?.();
+    await this.send(outputs.slice(half), half);
   }
 
   async commit(): Promise<void> {
@@ -50,5 +48,15 @@ export class Transaction {
     const failure = { certain: !this.mayCommit, error: messageOf(why) };
     this.history.recordAll(this.sent.splice(0).map(({ event }) => ({ type: "send-error", event, ...failure })));
     return failure.certain;
+  }
+
+  private async send(outputs: readonly Output[], from: number): Promise<void> {
+    const results = await this.call("send", {
+      messages: outputs.map(({ id, key, payload }) => ({ id, key, payload })),
+    });
+    for (const [at, result] of results.entries()) {
+      if ("error" in result) throw new Error(result.error);
+      Object.assign(this.sent[from + at] ?? {}, result.place);
+    }
   }
 }
