@@ -169,6 +169,27 @@ test("the matrix pairs twins, and lines up the same experiment across brokers", 
   });
 });
 
+test("an unsafe case is shown with its twin, also as a second one, or with the reason that it has none", async () => {
+  const loses = (name, more) => ({ id: `kafka/row/${name}`, records: LOSES, expected: ["lost-event"], ...more });
+  const twinned = await literalRun(join(root, "twinned"), [
+    { id: "kafka/row/safe", records: HOLDS, twin: "kafka/row/first", moreTwins: ["kafka/row/second"] },
+    loses("first"),
+    loses("second"),
+    loses("alone", { noTwin: "Nothing helps" }),
+  ]);
+  const [held, first, second, alone] = twinned.cases;
+  expect(matrixOf(twinned.cases).rows[0].lines).toEqual([
+    [{ safe: [held], unsafe: [first, second] }],
+    [{ safe: [], unsafe: [alone] }],
+  ]);
+  expect(matrixDoc(twinned)).toMatch(
+    /\| safe .*Twin: first<br>Twin: second[^]*\| second .*Twin: safe[^]*\| alone .*No twin: Nothing helps/,
+  );
+  const page = file("report.html", join(root, "twinned"));
+  expect(page.match(/<dt>Twin<\/dt>/g)).toHaveLength(4);
+  expect(page).toContain("<dt>No twin</dt><dd>Nothing helps</dd>");
+});
+
 describe("the schemas", () => {
   const published = (name) => JSON.parse(file(name, packagePath("schemas")));
 

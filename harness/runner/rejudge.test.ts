@@ -37,6 +37,15 @@ describe("a case that held", () => {
     expect((await rejudgeRun(root)).cases[0].outcome).toBe(outcome);
   });
 
+  test.each([
+    ["pass", LOSES],
+    ["inconclusive", HOLDS],
+  ])("with two twins is %s by what the second showed", async (outcome, records) => {
+    const second = twin({ id: "redis/row/second", records });
+    await literalRun(root, [{ ...safe, moreTwins: [second.id] }, twin({ records: LOSES }), second]);
+    expect((await rejudgeRun(root)).cases[0].outcome).toBe(outcome);
+  });
+
   test("doesn't pass a merged run in which its twin, from another part, was skipped", async () => {
     await literalRun(join(root, "a"), [safe]);
     await literalRun(join(root, "b"), [
@@ -96,6 +105,7 @@ describe("a folder whose histories say what was expected", () => {
     ["fail", expecting({}, LOSES), { outcome: "skipped", tolerated: { "lost-event": "why" } }],
     ["inconclusive", expecting({}, UNPROVEN), { outcome: "pass", loadIsFault: true }],
     ["inconclusive", expecting({ twin: "redis/row/absent" }, HOLDS), { outcome: "pass" }],
+    ["inconclusive", expecting({ moreTwins: ["redis/row/absent"] }, HOLDS), { outcome: "pass" }],
     ["inconclusive", expecting({ id: "redis/row/other" }, HOLDS), { outcome: "pass" }],
     ["pass", expecting({ expected: ["lost-event"] }, LOSES), { outcome: "fail" }],
     ["pass", expecting({}, HOLDS), { outcome: "inconclusive" }],

@@ -67,12 +67,13 @@ export const compact =
     return removable;
   };
 
-/** More than the backlog's three segments, and less than four. It is lifted again, or the closing event would push one more out. */
-export const BACKLOG_BYTES = 560;
+/** Kafka keeps at least this much. With segments of 100 to 200 bytes, that is the backlog's three and at most one more. */
+export const BACKLOG_BYTES = 400;
 
 export const keepBacklogBytes: CleanUp<KafkaCluster> = async (run, { consumed, backlog }) => {
   const moved = condition("the log start has moved", async () => (await run.topic.offset("logStart")) > 0);
   await reconfigure(run, "size-retention", { "retention.bytes": String(BACKLOG_BYTES) }, moved);
+  // Or the closing event would push one more out.
   await run.topic.configure({ "retention.bytes": "-1" });
   return beforeLogStart(run, [...consumed, ...backlog]);
 };

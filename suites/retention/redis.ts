@@ -70,7 +70,8 @@ async function crashWithEntryPending(run: Run<RedisCluster>): Promise<AckedEvent
   const publisher = await run.startApplication();
   const applied = await publisher.publish(1);
   await run.drain();
-  const held = run.event();
+  // A claimed entry comes after newer ones, so it has a key of its own.
+  const held = run.event({ key: "order-2" });
   const hold = run.crew.hold(held, "received");
   const later = await publisher.publish([held, run.event()]);
   await (await run.inject(crashWorker(hold))).prove();
