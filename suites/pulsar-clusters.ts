@@ -16,6 +16,19 @@ export const large = pulsar({
   brokerConfig: { metadataStoreSessionTimeoutMillis: 10_000, keepAliveIntervalSeconds: 3 },
 });
 
+/**
+ * `small` for three cases that each need one of these settings and are indifferent to the others. A cluster's start
+ * takes far more of the processor than any of their stories.
+ */
+export const oddlySet = pulsar({
+  brokerConfig: {
+    zookeeperSessionExpiredPolicy: "shutdown",
+    metadataStoreSessionTimeoutMillis: 10_000,
+    managedLedgerMaxUnackedRangesToPersist: 1,
+  },
+  bookieConfig: { flushInterval: HOUR_MS },
+});
+
 /** The syncs that a bookie makes on a timer are put off, so that what is lost doesn't depend on the clock. */
 export const onOwnDisks = (journalSyncData: boolean) =>
   pulsar({

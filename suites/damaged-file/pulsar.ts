@@ -1,6 +1,5 @@
-import { defineCases, pulsar } from "../../harness/index.js";
-import { large, SKIPS_WHOLE_READ } from "../pulsar-clusters.js";
-import { HOUR_MS } from "../time.js";
+import { defineCases } from "../../harness/index.js";
+import { large, oddlySet, SKIPS_WHOLE_READ } from "../pulsar-clusters.js";
 import { cutTail, cutTailReplicated } from "./experiments.js";
 
 export default defineCases("damaged-file", large, [
@@ -8,7 +7,7 @@ export default defineCases("damaged-file", large, [
     ...cutTail,
     setting: "one bookie, whose journal is cut before its write cache is flushed",
     tolerate: SKIPS_WHOLE_READ,
-    cluster: pulsar({ bookieConfig: { flushInterval: HOUR_MS } }),
+    cluster: oddlySet,
   },
   { ...cutTailReplicated, setting: "quorums 2/2/2 on four bookies" },
 ]);

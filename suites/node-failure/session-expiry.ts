@@ -1,4 +1,5 @@
-import { condition, isolate, pulsar, type CaseDefinition, type PulsarCluster } from "../../harness/index.js";
+import { condition, isolate, type CaseDefinition, type PulsarCluster } from "../../harness/index.js";
+import { oddlySet } from "../pulsar-clusters.js";
 import { nodeFailure } from "./common.js";
 
 const RECOVERED = "the restarted broker closed the ledger of its last life with all ten entries";
@@ -10,9 +11,7 @@ export const sessionExpiry: CaseDefinition<PulsarCluster> = {
   shows:
     "A broker that halts when its ZooKeeper session expires, and is started again, takes writes and has lost none.",
   setting: "zookeeperSessionExpiredPolicy=shutdown",
-  cluster: pulsar({
-    brokerConfig: { zookeeperSessionExpiredPolicy: "shutdown", metadataStoreSessionTimeoutMillis: 10_000 },
-  }),
+  cluster: oddlySet,
   expect: [],
   bite: RECOVERED,
   async story(run) {

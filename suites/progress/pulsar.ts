@@ -1,13 +1,5 @@
-import {
-  condition,
-  crashAtHold,
-  defineCases,
-  operation,
-  pulsar,
-  type PulsarCluster,
-  type Run,
-} from "../../harness/index.js";
-import { small } from "../pulsar-clusters.js";
+import { condition, crashAtHold, defineCases, operation, type PulsarCluster, type Run } from "../../harness/index.js";
+import { oddlySet, small } from "../pulsar-clusters.js";
 
 const HOLES = 4;
 const consumer = { subscriptionType: "Shared", concurrent: true } as const;
@@ -36,7 +28,7 @@ export default defineCases("progress", small, [
     shows: "A subscription with more holes than the broker saves forgets acknowledgements when its topic is unloaded.",
     setting: `managedLedgerMaxUnackedRangesToPersist=1, and ${HOLES} holes; no inbox`,
     expect: ["duplicate-effect"],
-    cluster: pulsar({ brokerConfig: { managedLedgerMaxUnackedRangesToPersist: 1 } }),
+    cluster: oddlySet,
     consumer,
     story: unloadWithHoles,
   },

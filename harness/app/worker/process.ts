@@ -1,3 +1,4 @@
+import "./navigator.js";
 import pg from "pg";
 import { checksumOf, decodeEvent } from "../../clients/event.js";
 import type { Caller } from "../../support/lines.js";
