@@ -21,6 +21,7 @@ export type { Message } from "./clients/protocol.js";
 
 // Faults
 export type { Fault } from "./faults/fault.js";
+export { addPartition } from "./faults/add-partitions.js";
 export { damageFile, type FileDamage } from "./faults/damaged-file.js";
 export { fillDisk } from "./faults/disk-full.js";
 export { wipeDisk } from "./faults/disk-wipe.js";
@@ -37,7 +38,9 @@ export { isolate, partition, partitionOneWay } from "./faults/partition.js";
 export { pause } from "./faults/pause.js";
 export { losePower } from "./faults/power-loss.js";
 export { crashPublisher } from "./faults/publisher-crash.js";
+export { reassign } from "./faults/reassign.js";
 export { resetConnections } from "./faults/reset.js";
+export { rollingUpgrade } from "./faults/rolling-upgrade.js";
 export { stall } from "./faults/stall.js";
 export { crashWorker } from "./faults/worker-crash.js";
 export { holdWorker } from "./faults/worker-hold.js";
@@ -54,6 +57,7 @@ export { cutOff } from "./scenarios/cut-off.js";
 export { diskLost } from "./scenarios/disk-lost.js";
 export { powerCut } from "./scenarios/power-cut.js";
 export { replyLost, storeWithoutReply } from "./scenarios/reply-lost.js";
+export { upgraded } from "./scenarios/upgraded.js";
 export { requestsLost } from "./scenarios/requests-lost.js";
 
 // Brokers

@@ -3,6 +3,7 @@ import diskFull from "./disk-full/pulsar.js";
 import keyOrder from "./key-order/pulsar.js";
 import nodeFailure from "./node-failure/pulsar.js";
 import progress from "./progress/pulsar.js";
+import reassign from "./reassign/pulsar.js";
 import regionFailover from "./region-failover/pulsar.js";
 import replyLost from "./reply-lost/pulsar.js";
 import retention from "./retention/pulsar.js";
@@ -20,6 +21,7 @@ export default [
   diskFull,
   damagedFile,
   zoneLoss,
+  reassign,
   regionFailover,
   transactions,
 ].flat();

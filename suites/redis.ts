@@ -5,6 +5,7 @@ import nodeFailure from "./node-failure/redis.js";
 import regionFailover from "./region-failover/redis.js";
 import replyLost from "./reply-lost/redis.js";
 import retention from "./retention/redis.js";
+import rollingUpgrade from "./rolling-upgrade/redis.js";
 import workerCrash from "./worker-crash/redis.js";
 import zoneLoss from "./zone-loss/redis.js";
 
@@ -17,5 +18,6 @@ export default [
   diskFull,
   damagedFile,
   zoneLoss,
+  rollingUpgrade,
   regionFailover,
 ].flat();

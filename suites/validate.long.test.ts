@@ -12,7 +12,7 @@ import { cases } from "./index.js";
 const BEYOND_A_CONFIG = {
   "the application sends again": /app-resend|producer-restart|pipeline-plain/,
   "the application numbers its events": /lower-sequence/,
-  "a fault that validate doesn't inject": /disk-full|damaged-file|zone-loss|late-end/,
+  "a fault that validate doesn't inject": /disk-full|damaged-file|zone-loss|reassign|late-end/,
   "a defect of kafkajs, and validate sends with Kafka's Java producer": /concurrent-idempotent|after-rejection/,
   "the consumer, which verify tests":
     /worker-crash|progress|key-order|external-effect|snapshot-unpaired|below-log-start/,

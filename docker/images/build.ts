@@ -6,9 +6,10 @@ import { join } from "node:path";
 import { reserveFolder } from "../../harness/runtime/cleanup/ledger.js";
 import { unlessGone } from "../../harness/runtime/docker/engine.js";
 import { builtImage } from "../../harness/runtime/docker/images.js";
+import type { Program } from "../../harness/runtime/program.js";
 import { packagePath } from "../../harness/support/package.js";
 import type { Progress } from "../../harness/support/progress.js";
-import { IMAGE_RECIPES } from "./contents.js";
+import { brokerRecipe, IMAGE_RECIPES } from "./contents.js";
 import type { Root } from "./root.js";
 
 const CONTENTS_LABEL = "brokerproof.contents";
@@ -32,16 +33,23 @@ export async function build(docker: Dockerode, dockerfile: string, root: Root, o
 }
 
 /** Builds the images whose Dockerfile, files or base have changed, from the installed programs and with no registry. */
-export async function buildImages(docker: Dockerode, progress: Progress): Promise<void> {
+export async function buildImages(
+  docker: Dockerode,
+  progress: Progress,
+  pinned: readonly Program[] = [],
+): Promise<void> {
   const inspect = (name: string) =>
     docker
       .getImage(builtImage(name))
       .inspect()
       .catch(() => undefined);
   const replaced: string[] = [];
-  for (const recipe of IMAGE_RECIPES) {
+  for (const recipe of [...IMAGE_RECIPES, ...pinned.map(brokerRecipe)]) {
     const { name } = recipe;
-    const dockerfile = await readFile(packagePath("docker", "images", `${name}.Dockerfile`), "utf8");
+    const dockerfile = await readFile(
+      packagePath("docker", "images", `${recipe.dockerfile ?? name}.Dockerfile`),
+      "utf8",
+    );
     const root = await recipe.contents(progress);
     const baseId = (recipe.base && (await inspect(recipe.base))?.Id) ?? "";
     const contents = createHash("sha256")

@@ -1,18 +1,22 @@
 import { realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { BROKERS } from "../../harness/brokers/index.js";
+import type { Case } from "../../harness/runner/case.js";
+import { needsOf } from "../../harness/runner/needs.js";
+import { builtName } from "../../harness/runtime/docker/images.js";
 import { JAVA } from "../../harness/runtime/install/java.js";
 import { NODE_JS } from "../../harness/runtime/install/node-js.js";
 import { POSTGRES } from "../../harness/runtime/install/postgres.js";
 import { onPath } from "../../harness/runtime/install/run.js";
 import { TOXIPROXY } from "../../harness/runtime/install/toxiproxy.js";
-import type { Installed, Program } from "../../harness/runtime/program.js";
+import { inVersion, type Installed, type Program } from "../../harness/runtime/program.js";
 import type { Progress } from "../../harness/support/progress.js";
 import { Root } from "./root.js";
 
 interface ImageRecipe {
-  /** Of the image, and of its Dockerfile. */
   name: string;
+  /** The name of its Dockerfile, if that is another image's. */
+  dockerfile?: string;
   base?: string;
   contents(progress: Progress): Promise<Root>;
 }
@@ -40,22 +44,32 @@ async function java(progress: Progress): Promise<Root> {
   return (await root.addLibraries()).addSystemLibraries(NEEDED_BY_JARS);
 }
 
+export const installAsPinned = (program: Program, progress: Progress): Promise<Installed> =>
+  inVersion(program, program.pinned).install(progress);
+
 async function jarsOf(program: Program, progress: Progress): Promise<Root> {
-  const { classPath = "" } = await program.install(progress);
+  const { classPath = "" } = await installAsPinned(program, progress);
   return new Root().add(dirname(classPath), { at: program.image.jars });
 }
 
 async function executablesOf(program: Program, progress: Progress): Promise<Root> {
-  const installed = await program.install(progress);
+  const installed = await installAsPinned(program, progress);
   const root = rootFor(installed);
   for (const name of Object.keys(program.image.executables)) root.addCommand(name, installed.executable(name));
   return root.addLibraries();
 }
 
-const brokerRecipe = (program: Program): ImageRecipe =>
-  program.image.jars
-    ? { name: program.name, base: JAVA.name, contents: (progress) => jarsOf(program, progress) }
-    : { name: program.name, base: "base", contents: (progress) => executablesOf(program, progress) };
+export const brokerRecipe = (program: Program): ImageRecipe => ({
+  name: builtName(program),
+  dockerfile: program.name,
+  base: program.image.jars ? JAVA.name : "base",
+  contents: (progress) => (program.image.jars ? jarsOf : executablesOf)(program, progress),
+});
+
+/** The other versions that these cases' upgrades need. */
+export const pinnedIn = (cases: readonly Pick<Case, "cluster">[]): Program[] => [
+  ...new Set(cases.flatMap((definition) => needsOf(definition).programs).filter(({ pinned }) => pinned)),
+];
 
 export async function postgresContents(progress: Progress): Promise<Root> {
   const installed = await POSTGRES.install(progress);

@@ -11,6 +11,8 @@ export const ALWAYS_RUN = [
   "pulsar/node-failure/replicated",
   // A script that changes a node's file.
   "redis/damaged-file/cut-tail",
+  // A node that moves to another image.
+  "kafka/rolling-upgrade/no-volume",
 ];
 
 /** What a topology asks of a runtime: which kinds of node, one or several of each, and what they need. Not settings. */

@@ -8,10 +8,12 @@ import { findEngine } from "../../harness/runtime/docker/engine.js";
 import { DISK_TOOLS } from "../../harness/runtime/install/disk-tools.js";
 import { POSTGRES } from "../../harness/runtime/install/postgres.js";
 import { TOXIPROXY } from "../../harness/runtime/install/toxiproxy.js";
+import type { Program } from "../../harness/runtime/program.js";
 import { UsageError } from "../../harness/support/errors.js";
 import { packagePath } from "../../harness/support/package.js";
 import { cases } from "../../suites/index.js";
 import { buildImages } from "../images/build.js";
+import { installAsPinned, pinnedIn } from "../images/contents.js";
 import { announce, runScript } from "../script.js";
 import { coveringCases } from "./cover.js";
 import { runSealed } from "./sealed.js";
@@ -26,10 +28,11 @@ const command = new Command("npm run test:docker --")
 const { out, makers } = command.opts<{ out?: string; makers: boolean }>();
 
 /** Nothing can be downloaded from inside the sealed namespace. */
-async function installEverything(chosen: Case[]): Promise<void> {
+async function installEverything(chosen: Case[], pinned: Program[]): Promise<void> {
   for (const each of [...BROKERS.map(({ program }) => program), POSTGRES, TOXIPROXY, ...DISK_TOOLS]) {
     await each.install(announce);
   }
+  for (const program of pinned) await installAsPinned(program, announce);
   for (const { cluster } of chosen) await cluster.installClient?.(announce);
 }
 
@@ -43,14 +46,16 @@ function report(verdicts: Verdict[]): number {
 
 await runScript(async (args) => {
   const chosen = command.args.length > 0 ? selectCases(cases, command.args) : coveringCases(cases);
+  // The catalogue's test upgrades Redis.
+  const pinned = pinnedIn([...chosen, ...selectCases(cases, ["redis/rolling-upgrade"])]);
   const engine = await findEngine();
   if (!engine || engine.elsewhere) {
     if (makers) throw new UsageError("The makers' images need a running engine that can pull them. Start Docker.");
-    await installEverything(chosen);
+    await installEverything(chosen, pinned);
     return runSealed([process.execPath, packagePath("dist", "docker", "test", "main.js"), ...args], announce);
   }
 
-  if (!makers) await buildImages(engine.docker, announce);
+  if (!makers) await buildImages(engine.docker, announce, pinned);
   Object.assign(process.env, { BROKERPROOF_RUNTIME: "docker", BROKERPROOF_IMAGES: makers ? "" : "built" });
   const name = `docker-${new Date().toISOString().replaceAll(":", "-")}`;
   const folder = out === undefined ? packagePath("brokerproof-runs", name) : resolve(process.env.INIT_CWD ?? ".", out);

@@ -1,5 +1,7 @@
-import type { Cluster, Topic, TopicOf } from "../cluster/cluster.js";
+import type { Cluster, ClusterPlan, Topic, TopicOf } from "../cluster/cluster.js";
 import type { CaseDefinition, Setup } from "../runner/case.js";
+import { isAtLeast } from "../runtime/install/versions.js";
+import type { UpgradePath } from "../runtime/topology.js";
 import type { Values } from "../settings/values.js";
 import type { PipelineProfile } from "./pipeline-profile.js";
 
@@ -20,11 +22,19 @@ export interface ChaosProfile<C extends Cluster = Cluster> {
   showsLoss(topic: TopicOf<C>, acknowledged: number): Promise<boolean>;
   /** What an operator would do to get clients past lost events, where they don't get there alone. */
   moveOnFromLoss?(topic: TopicOf<C>): Promise<void>;
+  /** The same cluster with two versions, for `rolling-upgrade`. `version` is the config's. */
+  upgradable?(cluster: ClusterPlan<C>, version?: string): ClusterPlan<C>;
+  /** Its publishers keep each key on its partition when the topic grows. */
+  pinsKeys?: boolean;
   /** Only where the broker has transactions. */
   pipeline?: PipelineProfile<C>;
   /** What a schedule of format 1 means by a setting that it leaves out, by scope and key. */
   implied(nodes: number): Record<string, Record<string, string>>;
 }
+
+/** From a config's version to the newest. Where that is the one that runs, from an earlier one to it. */
+export const upgradeFor = (version: string | undefined, earlier: string, newest: string): UpgradePath =>
+  version === undefined || isAtLeast(version, newest) ? { from: earlier } : { to: newest };
 
 export const CHAOS_WORKERS = 2;
 

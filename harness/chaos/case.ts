@@ -1,6 +1,6 @@
 import { brokerNamed } from "../brokers/index.js";
 import { needing } from "../cluster/cluster.js";
-import { needsOwnDisks, needsTap } from "../faults/catalogue.js";
+import { kindNamed, needsOwnDisks, needsTap } from "../faults/catalogue.js";
 import type { Case } from "../runner/case.js";
 import { RECOVERY_DEADLINE_MS } from "../runner/recovery.js";
 import { counted } from "../support/words.js";
@@ -15,7 +15,11 @@ export function chaosCase(schedule: Schedule, row: string, name: string, options
   const kinds = faults.map(({ kind }) => kind);
   const ownDisks = needsOwnDisks(kinds);
   const own = config && setupFrom(broker, config, ownDisks, load);
-  const setup = profile.underLoad(own?.setup ?? profile.safe(ownDisks));
+  const loaded = profile.underLoad(own?.setup ?? profile.safe(ownDisks));
+  const upgrades = kinds.some((kind) => kindNamed(kind).upgrades);
+  const upgradable = upgrades ? profile.upgradable?.(loaded.cluster, own?.values.text("layout", "version")) : undefined;
+  const setup = { ...loaded, cluster: upgradable ?? loaded.cluster };
+  const movesKeys = !profile.pinsKeys && kinds.some((kind) => kindNamed(kind).movesKeys);
   const transactions = load === "transactions" ? profile.pipeline : undefined;
   const fitted = { ...setup, ...transactions?.fit(setup, own?.values) };
   const pipeline = transactions && { profile: transactions, topicSettings: fitted.topic };
@@ -26,10 +30,13 @@ export function chaosCase(schedule: Schedule, row: string, name: string, options
     cluster: needsTap(kinds) ? needing(fitted.cluster, "tap") : fitted.cluster,
     id: `${broker}/${row}/${name}`,
     name,
-    shows: `Through ${counted(faults.length, "fault")}, every acknowledged event ${kept} applied once and in order.`,
+    shows: `Through ${counted(faults.length, "fault")}, every acknowledged event ${kept} applied once${movesKeys ? "" : " and in order"}.`,
     expect: [],
     // A copy that the inbox failed to absorb is a duplicate-effect.
-    tolerate: { "duplicate-event": "a send whose answer was lost is sent again, and the inbox absorbs the copy" },
+    tolerate: {
+      "duplicate-event": "a send whose answer was lost is sent again, and the inbox absorbs the copy",
+      ...(movesKeys && { "reordered-effect": "a new partition moves keys away from their older events" }),
+    },
     handling: { inbox: "same-transaction" },
     // A replay starts on a new cluster, so every run does.
     spoilsCluster: true,

@@ -2,7 +2,7 @@ import { describe, expect, test } from "@jest/globals";
 import { BROKER_NAMES, brokerNamed } from "../brokers/index.js";
 import { kindNamed, KINDS } from "../faults/catalogue.js";
 import { DEFAULT_KINDS, generateSchedule } from "./generate.js";
-import { endOf, episodesOf, nameOf, scheduleFile } from "./schedule.js";
+import { endOf, episodesOf, nameOf, rolesUnder, scheduleFile } from "./schedule.js";
 
 const MINUTE = 60_000;
 const generate = (broker, seed, more = {}) =>
@@ -26,6 +26,8 @@ test("a seed keeps its meaning", () => {
 });
 
 describe.each(BROKER_NAMES)("%s", (broker) => {
+  const fitting = KINDS.filter((kind) => rolesUnder(undefined, kind, broker).length > 0);
+
   test("seeds differ, and a longer run adds to the same faults", () => {
     const short = generate(broker, 1, { durationMs: 3 * MINUTE }).faults;
     expect(generate(broker, 1).faults.slice(0, short.length)).toEqual(short);
@@ -47,24 +49,42 @@ describe.each(BROKER_NAMES)("%s", (broker) => {
   test("an episode that loses a disk fails no other node", () => {
     const episodes = seeds.flatMap((seed) => episodesOf(generate(broker, seed, { kinds: KINDS }).faults));
     for (const episode of episodes) {
-      const onNodes = episode.filter(({ kind, role }) => kindNamed(kind).group === "node" && role !== "followers");
-      const losesDisk = episode.some(({ kind }) => kind === "disk-wipe");
+      const onNodes = episode.filter(
+        ({ kind, role }) => ["node", "disk", "cluster"].includes(kindNamed(kind).group) && role !== "followers",
+      );
+      const losesDisk = episode.some(({ kind }) => kindNamed(kind).losesData);
       expect(onNodes.length).toBeLessThanOrEqual(losesDisk ? 1 : 2);
     }
   });
 
   test("half an hour has every kind and every role", () => {
     const { faults } = generate(broker, 3, { durationMs: 30 * MINUTE, kinds: KINDS });
-    expect(new Set(faults.map(({ kind }) => kind))).toEqual(new Set(KINDS));
+    expect(new Set(faults.map(({ kind }) => kind))).toEqual(new Set(fitting));
     expect(faults.map(({ role }) => role)).toEqual(
       expect.arrayContaining(Object.keys(brokerNamed(broker).roles.holders)),
     );
   });
 
-  test.each(KINDS)("narrowed to %s, even the shortest run has it and nothing else", (kind) => {
+  test.each(fitting)("narrowed to %s, even the shortest run has it and nothing else", (kind) => {
     for (const durationMs of [1000, 5 * MINUTE]) {
       const { faults } = generate(broker, 1, { kinds: [kind], durationMs });
       expect([...new Set(faults.map((fault) => fault.kind))]).toEqual([kind]);
     }
   });
+});
+
+test.each([
+  ["redis", "reassign"],
+  ["redis", "add-partitions"],
+  ["pulsar", "rolling-upgrade"],
+  ["kafka", "add-partitions", "transactions"],
+])("%s refuses a run of %s alone", (...[broker, kind, load]) => {
+  expect(() => generate(broker, 1, { kinds: [kind], load })).toThrow(`--faults ${kind} doesn't apply to ${broker}`);
+});
+
+test("a cluster is upgraded once", () => {
+  for (const kinds of [KINDS, ["rolling-upgrade"]]) {
+    const { faults } = generate("redis", 1, { kinds, durationMs: 60 * MINUTE });
+    expect(faults.filter(({ kind }) => kind === "rolling-upgrade")).toHaveLength(1);
+  }
 });

@@ -1,7 +1,8 @@
 import type { Broker } from "../brokers/broker.js";
 import { brokerNamed } from "../brokers/index.js";
 import { kindNamed, KINDS } from "../faults/catalogue.js";
-import type { FaultGroup } from "../faults/kind.js";
+import type { EpisodePart, FaultGroup } from "../faults/kind.js";
+import { UsageError } from "../support/errors.js";
 import { Dice } from "./dice.js";
 import {
   endOf,
@@ -28,6 +29,13 @@ export const DEFAULT_KINDS = KINDS.filter((kind) => !kindNamed(kind).isOptIn);
 
 const kindsIn = (...groups: FaultGroup[]): string[] => KINDS.filter((kind) => groups.includes(kindNamed(kind).group));
 
+const kindsFor = (part: EpisodePart): string[] => KINDS.filter((kind) => kindNamed(kind).drawnFor?.includes(part));
+
+/** The worst comes first. */
+const LOSSES_OF_LEADER = kindsFor("stranded-leader").toSorted(
+  (one, other) => Number(kindNamed(other).losesData ?? false) - Number(kindNamed(one).losesData ?? false),
+);
+
 /** An episode has at most one fault from each of these beside the broker's own. */
 const BEHIND_THE_BROKER = [kindsIn("worker"), kindsIn("postgres")];
 const BEFORE_THE_BROKER = kindsIn("links", "requests", "publisher");
@@ -50,7 +58,7 @@ class Episodes {
     this.roles = Object.keys(broker.roles.holders);
   }
 
-  /** Its times count from its first fault. */
+  /** Its times count from its first fault. It is empty once no kind is left. */
   next(): ScheduledFault[] {
     const isFirst = this.count === 0;
     // Every third is the sequence that loses the most, the first included, so that short runs have it too.
@@ -60,7 +68,7 @@ class Episodes {
     const groups = strand.length > 0 ? BEHIND_THE_BROKER : [...BEHIND_THE_BROKER, BEFORE_THE_BROKER];
     const open = groups.filter((group) => this.allowed(group).length > 0);
     const chosen = open.filter(() => this.dice.chance(0.6));
-    if (main.length + chosen.length === 0) chosen.push(this.dice.pick(open));
+    if (main.length + chosen.length === 0 && open.length > 0) chosen.push(this.dice.pick(open));
     // They come first and in this order, since each needs the traffic that the next may stop.
     const sides = chosen.map((group, at) => this.side(group, 500 * (at - chosen.length)));
     const faults = [...sides, ...main];
@@ -70,7 +78,7 @@ class Episodes {
 
   /** Cuts the followers off, lets the leader take writes, and loses it. */
   private strandTheLeader(isFirst: boolean): ScheduledFault[] {
-    const losses = this.allowed(["disk-wipe", "kill"]);
+    const losses = this.allowed(LOSSES_OF_LEADER);
     const [worst] = losses;
     if (!worst || !this.kinds.includes("partition")) return [];
     const lostAtMs = this.noticed(1, 1.5);
@@ -90,13 +98,13 @@ class Episodes {
     }
     if (onNodes.length === 0) return [];
     const kind = this.leastUsed(onNodes);
-    const aimable = kind === "disk-wipe" || kindNamed(kind).group === "disk" ? broker.roles.wipeable : roles;
-    const role =
-      kindNamed(kind).group === "cluster" ? "cluster" : dice.chance(0.25) ? broker.roles.writer : dice.pick(aimable);
+    const { group, losesData } = kindNamed(kind);
+    const aimable = losesData ? broker.roles.wipeable : roles;
+    const role = group === "cluster" ? "cluster" : dice.chance(0.25) ? broker.roles.writer : dice.pick(aimable);
     // Some end before the broker has noticed, some as it acts, and some after.
     const first = { kind, role, atMs: 0, forMs: this.noticed(0.3, 2) };
-    const seconds = this.allowed(["kill", "pause"]);
-    if (!["kill", "pause", "partition"].includes(kind) || seconds.length === 0 || !dice.chance(0.4)) return [first];
+    const seconds = this.allowed(kindsFor("second-of-two"));
+    if (!kindsFor("first-of-two").includes(kind) || seconds.length === 0 || !dice.chance(0.4)) return [first];
     const other = dice.pick(roles.filter((each) => each !== role));
     const atMs = dice.ms(100, first.forMs - 100);
     return [first, { kind: dice.pick(seconds), role: other, atMs, forMs: this.noticed(0.3, 1) }];
@@ -118,7 +126,7 @@ class Episodes {
   }
 
   private allowed(kinds: readonly string[]): string[] {
-    return kinds.filter((kind) => this.kinds.includes(kind));
+    return kinds.filter((kind) => this.kinds.includes(kind) && !(kindNamed(kind).upgrades && this.uses.has(kind)));
   }
 
   /** A time, in multiples of what the broker takes to act on a failure. */
@@ -130,13 +138,16 @@ class Episodes {
 
 /** A longer duration adds to the same faults. There is always one episode, however short the duration. */
 export function generateSchedule({ broker, seed, durationMs, eventsPerSecond, kinds, load }: ScheduleRecipe): Schedule {
-  const episodes = new Episodes(new Dice(`${broker} ${seed}`), brokerNamed(broker), kinds, (kind) =>
-    rolesUnder(load, kind, broker),
-  );
+  const rolesOf = (kind: string) => rolesUnder(load, kind, broker);
+  const fitting = kinds.filter((kind) => rolesOf(kind).length > 0);
+  if (fitting.length === 0) {
+    throw new UsageError(`--faults ${kinds.join()} doesn't apply to ${broker}${load ? ` with --load ${load}` : ""}`);
+  }
+  const episodes = new Episodes(new Dice(`${broker} ${seed}`), brokerNamed(broker), fitting, rolesOf);
   const faults: ScheduledFault[] = [];
   for (let startMs = WARM_UP_MS; ;) {
     const episode = episodes.next().map((fault) => ({ ...fault, atMs: startMs + fault.atMs }));
-    if (faults.length > 0 && endOf(episode) > durationMs) break;
+    if (episode.length === 0 || (faults.length > 0 && endOf(episode) > durationMs)) break;
     faults.push(...episode);
     startMs = endOf(episode) + brokerNamed(broker).chaos.recoversWithinMs;
   }

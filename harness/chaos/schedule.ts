@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { BROKER_NAMES, brokerNamed } from "../brokers/index.js";
-import { kindNamed, KINDS } from "../faults/catalogue.js";
+import { aimInWords, kindNamed, KINDS } from "../faults/catalogue.js";
 import { rolesFor } from "../faults/kind.js";
 import { STAGE } from "../faults/publisher-crash.js";
 import { duration } from "../support/words.js";
@@ -27,9 +27,12 @@ export function whyNoLoad(broker: string, load?: LoadName): string | undefined {
 export const rateThatFits = (durationMs: number, mostEvents: number): number =>
   Math.floor((1000 * mostEvents) / durationMs);
 
-/** Only a transactional load has a stage to aim at. */
-export const rolesUnder = (load: LoadName | undefined, kind: string, broker: string): string[] =>
-  rolesFor(kindNamed(kind), brokerNamed(broker).roles).filter((role) => role !== STAGE || load === "transactions");
+/** Only a transactional load has a stage to aim at, and that stage and its readers count on the partitions that they began with. */
+export function rolesUnder(load: LoadName | undefined, kind: string, broker: string): string[] {
+  const roles = rolesFor(kindNamed(kind), brokerNamed(broker).roles);
+  if (load !== "transactions") return roles.filter((role) => role !== STAGE);
+  return kindNamed(kind).movesKeys ? [] : roles;
+}
 
 const ms = z.int().min(0).max(LONGEST_RUN_MS);
 
@@ -66,7 +69,7 @@ export const scheduleFile = z
     faults.forEach(({ kind, role }, at) => {
       const roles = rolesUnder(load, kind, broker);
       if (roles.includes(role)) return;
-      const message = `on ${broker}, ${kind} is aimed at ${roles.join(", ")}`;
+      const message = `on ${broker}, ${aimInWords(kind, roles)}`;
       context.addIssue({ code: "custom", path: ["faults", at, "role"], message });
     });
   });

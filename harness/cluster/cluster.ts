@@ -4,6 +4,7 @@ import type { Deployment } from "../runtime/deployment.js";
 import type { Capability } from "../runtime/program.js";
 import type { LinkSpec, NextPort, Topology } from "../runtime/topology.js";
 import type { Progress } from "../support/progress.js";
+import type { Condition } from "../support/wait.js";
 import type { Readings } from "./readings.js";
 
 /** For `read({ uncached: true })`, which may have a long or a damaged log to get through. */
@@ -124,4 +125,30 @@ export interface Roles<C extends Cluster = Cluster> {
   keepsHoles?: boolean;
   /** The broker no longer counts on this node, which is down, or has no other to turn to. */
   hasMovedOnFrom(on: TopicOn<C>, node: string): Promise<boolean>;
+  /** What an operator can do to this broker. A fault that needs one that is left out doesn't apply to it. */
+  upgrading?: Upgrading<C>;
+  partitioning?: Partitioning<C>;
+  moveOff?(on: TopicOn<C>, node: string): Move;
+}
+
+export interface Upgrading<C extends Cluster> {
+  /** As that running node reports it. */
+  versionOf(on: TopicOn<C>, node: string): Promise<string>;
+  /** The step that follows once every node has the new version. */
+  finalize?(on: TopicOn<C>): Promise<void>;
+}
+
+export interface Partitioning<C extends Cluster> {
+  /** As the broker counts the topic's partitions. */
+  count(on: TopicOn<C>): Promise<number>;
+  growTo(on: TopicOn<C>, count: number): Promise<void>;
+}
+
+/** The broker's own way to take the copies off a node. */
+export interface Move {
+  carryOut(): Promise<void>;
+  /** As the broker reports it. */
+  done: Condition;
+  /** Lets the node hold copies again. */
+  undo(): Promise<void>;
 }

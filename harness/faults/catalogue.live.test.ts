@@ -15,13 +15,19 @@ const lacksDisks = await opened.runtime.lacks("power-loss");
 /** The primary's failover would only add seconds. */
 const roleFor = (kind) => rolesFor(kind, roles).find((role) => role !== "primary");
 
-for (const kind of CATALOGUE) {
+const setupFor = (kind) => {
+  const safe = chaos.underLoad(chaos.safe(kind.needsOwnDisks));
+  return kind.upgrades ? { ...safe, cluster: chaos.upgradable(safe.cluster) } : safe;
+};
+
+// Those that Redis lacks are landed by their rows of the matrix, and by chaos/operations.long.test.ts.
+for (const kind of CATALOGUE.filter(roleFor)) {
   (kind.needsOwnDisks && lacksDisks ? test.skip : test.concurrent)(
     `${kind.name} lands under load, and heals`,
     async () => {
       const id = `redis/catalogue/${kind.name}`;
       const result = await opened.runner.run({
-        ...chaos.underLoad(chaos.safe(kind.needsOwnDisks)),
+        ...setupFor(kind),
         id,
         expect: [],
         recoveryMs: 120_000,

@@ -1,4 +1,5 @@
 import { UsageError } from "../support/errors.js";
+import { addPartitionsKind } from "./add-partitions.js";
 import { damagedFileKind } from "./damaged-file.js";
 import { diskFullKind } from "./disk-full.js";
 import { diskWipeKind } from "./disk-wipe.js";
@@ -14,7 +15,9 @@ import { oneWayPartitionKind, partitionKind } from "./partition.js";
 import { pauseKind, postgresPauseKind } from "./pause.js";
 import { powerLossKind } from "./power-loss.js";
 import { publisherCrashKind } from "./publisher-crash.js";
+import { reassignKind } from "./reassign.js";
 import { postgresResetKind, resetKind } from "./reset.js";
+import { rollingUpgradeKind } from "./rolling-upgrade.js";
 import { stallKind } from "./stall.js";
 import { workerCrashKind } from "./worker-crash.js";
 import { workerHoldKind } from "./worker-hold.js";
@@ -47,6 +50,9 @@ export const CATALOGUE: readonly FaultKind[] = [
   diskFullKind,
   damagedFileKind,
   zoneLossKind,
+  reassignKind,
+  addPartitionsKind,
+  rollingUpgradeKind,
 ];
 
 export const KINDS = CATALOGUE.map(({ name }) => name);
@@ -61,11 +67,14 @@ export const needsOwnDisks = (kinds: readonly string[]): boolean => kinds.some((
 
 export const needsTap = (kinds: readonly string[]): boolean => kinds.some((name) => kindNamed(name).needsTap);
 
+export const aimInWords = (kind: string, roles: readonly string[]): string =>
+  roles.length > 0 ? `${kind} is aimed at ${roles.join(", ")}` : `${kind} has nothing to be aimed at`;
+
 /** The fault of this kind on whatever has the role. */
 export async function aimFault(name: string, role: string, scene: FaultScene): Promise<Fault> {
   const kind = kindNamed(name);
   const roles = rolesFor(kind, scene.roles);
-  if (!roles.includes(role)) throw new UsageError(`${name} is aimed at ${roles.join(", ")}`);
+  if (!roles.includes(role)) throw new UsageError(aimInWords(name, roles));
   const fault = await kind.aim(scene, role);
   return {
     ...fault,

@@ -7,16 +7,14 @@ import { losingData } from "./losing-data.js";
 /** Takes all of the free space on a node's own disk. Healing kills the node, frees the space and starts it again. */
 export function fillDisk(cluster: Cluster, name: string): Fault {
   const node = cluster.deployment.node(name);
-  let isFull = false;
   return {
     name: "disk-full",
     target: name,
     async inject() {
       if (!node.isRunning) throw new Missed(`${name} was down before its disk filled`);
       await node.fillDisk();
-      isFull = true;
     },
-    landed: condition(`the disk of ${name} is full`, () => isFull),
+    landed: condition(`the disk of ${name} is full`, () => node.isDiskFull),
     struck: condition(`${name} has failed to write to its full disk`, () => node.hasRunOutOfSpace),
     async heal() {
       await node.freeDisk();

@@ -23,6 +23,7 @@ export function wipeDisk(cluster: Cluster, name: string): Fault {
 export const diskWipeKind: FaultKind = {
   name: "disk-wipe",
   group: "node",
+  drawnFor: ["stranded-leader"],
   ...losingData("whole disk", (node, { cluster }) => wipeDisk(cluster, node)),
 };
 

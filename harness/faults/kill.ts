@@ -2,7 +2,7 @@ import type { Exit } from "../runtime/runtime.js";
 import { condition } from "../support/wait.js";
 import { restarting } from "./disk-wipe.js";
 import { Missed, type Fault, type Servers } from "./fault.js";
-import { onPostgres } from "./kind.js";
+import { onPostgres, type FaultKind } from "./kind.js";
 
 /** SIGKILL. The page cache survives it. Healing starts the nodes on their old data. */
 export function kill(cluster: Servers, ...names: [string, ...string[]]): Fault {
@@ -24,5 +24,8 @@ export function kill(cluster: Servers, ...names: [string, ...string[]]): Fault {
   };
 }
 
-export const killKind = restarting("kill", kill);
+export const killKind: FaultKind = {
+  ...restarting("kill", kill),
+  drawnFor: ["stranded-leader", "first-of-two", "second-of-two"],
+};
 export const postgresKillKind = onPostgres("postgres-kill", kill);

@@ -10,9 +10,13 @@ import { condition, DeadlineMissed, type Condition } from "../support/wait.js";
 import { Missed, type Fault, type Servers } from "./fault.js";
 import { linksToHit } from "./on-links.js";
 
-/** What there is to aim at. */
-export interface FaultScene extends TopicOn<Cluster> {
+/** What an operator works on. A story gives its `run`. */
+export interface Operated extends TopicOn<Cluster> {
   roles: Roles;
+}
+
+/** What there is to aim at. */
+export interface FaultScene extends Operated {
   db: Database;
   clientLinks: Link[];
   /** On those links, if the story has started it. */
@@ -43,6 +47,9 @@ const ROLES_OF_GROUP = {
 
 export type FaultGroup = keyof typeof ROLES_OF_GROUP;
 
+/** The loss of a leader whose followers are cut off, and each of two faults on nodes that overlap. */
+export type EpisodePart = "stranded-leader" | "first-of-two" | "second-of-two";
+
 /** A fault as the catalogue lists it. */
 export interface FaultKind {
   name: string;
@@ -55,13 +62,25 @@ export interface FaultKind {
   needsTap?: boolean;
   /** `chaos` draws it only if `--faults` names it. */
   isOptIn?: boolean;
+  /** The parts of an episode that `chaos` may draw it for, besides that of its only fault on a node. */
+  drawnFor?: EpisodePart[];
+  /** `chaos` draws it only for the roles whose disk the cluster can do without. */
+  losesData?: boolean;
+  /** It can be done once, to a cluster that was planned with two versions. */
+  upgrades?: boolean;
+  /** Keys may go to other partitions afterwards, where nothing orders them behind their older events. */
+  movesKeys?: boolean;
+  /** By default it applies to every broker. */
+  appliesTo?(roles: Roles): boolean;
   aim(scene: FaultScene, role: string): Fault | Promise<Fault>;
 }
 
-export const rolesFor = ({ group, moreRoles = [] }: FaultKind, { holders, wipeable }: Roles): string[] => [
-  ...{ ...ROLES_OF_GROUP, node: Object.keys(holders), disk: wipeable }[group],
-  ...moreRoles,
-];
+/** None, on a broker that it doesn't apply to. */
+export function rolesFor(kind: FaultKind, roles: Roles): string[] {
+  if (kind.appliesTo?.(roles) === false) return [];
+  const ofGroup = { ...ROLES_OF_GROUP, node: Object.keys(roles.holders), disk: roles.wipeable }[kind.group];
+  return [...ofGroup, ...(kind.moreRoles ?? [])];
+}
 
 function clusterNotices({ cluster, load }: FaultScene): Condition {
   const writes = load.suffers();

@@ -21,7 +21,11 @@ async function refuseSecondLoss(scene: FaultScene, earlier: ReadonlySet<Loss>): 
 }
 
 /** Keeps a fault within what a replicated broker promises: one lost copy at a time, and back only after the failover. */
-export const losingData = (loss: Loss, make: (node: string, scene: FaultScene) => Fault): Pick<FaultKind, "aim"> => ({
+export const losingData = (
+  loss: Loss,
+  make: (node: string, scene: FaultScene) => Fault,
+): Pick<FaultKind, "aim" | "losesData"> => ({
+  losesData: true,
   async aim(scene, role) {
     const { cluster, roles } = scene;
     const node = await scene.nodeIn(role);

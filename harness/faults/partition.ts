@@ -28,6 +28,7 @@ export const partitionKind: FaultKind = {
   name: "partition",
   group: "node",
   moreRoles: ["followers"],
+  drawnFor: ["first-of-two"],
   aim: (scene, role) =>
     (role === "followers" ? onLinks("partition", partition) : onLinksOfNode("partition", isolate)).aim(scene, role),
 };

@@ -1,6 +1,6 @@
 import { condition } from "../support/wait.js";
 import { Missed, type Fault, type Servers } from "./fault.js";
-import { onPostgres, onProcess } from "./kind.js";
+import { onPostgres, onProcess, type FaultKind } from "./kind.js";
 
 /** Freezes the node with its connections open, like a long garbage collection. */
 export function pause(cluster: Servers, name: string): Fault {
@@ -17,5 +17,5 @@ export function pause(cluster: Servers, name: string): Fault {
   };
 }
 
-export const pauseKind = onProcess("pause", pause);
+export const pauseKind: FaultKind = { ...onProcess("pause", pause), drawnFor: ["first-of-two", "second-of-two"] };
 export const postgresPauseKind = onPostgres("postgres-pause", pause);

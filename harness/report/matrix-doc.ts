@@ -12,6 +12,8 @@ const ROWS: Partial<Record<string, [string]>> = {
   "disk-full": ["A node's disk fills up under load, and the node is restarted with room again."],
   "damaged-file": ["A node comes back on a file that a crash or its disk has damaged."],
   "zone-loss": ["All the nodes of one zone are lost, with their disks."],
+  reassign: ["An operator takes the copies off a node: by a reassignment, or by decommissioning a bookie."],
+  "rolling-upgrade": ["One node after another is restarted on a later version, under load."],
   "key-order": ["What keeps one key's events in order, from the producer to their effects."],
   retention: ["The broker removes, compacts or offloads events that a consumer may still need."],
   "region-failover": ["Two regions copy a topic asynchronously, and the application moves between them."],

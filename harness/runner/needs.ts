@@ -6,11 +6,16 @@ import { nodesOf } from "../runtime/topology.js";
 import type { Progress } from "../support/progress.js";
 import type { Case } from "./case.js";
 
-function needsOf({ cluster }: Case): { programs: Program[]; capabilities: Capability[] } {
+export function needsOf({ cluster }: Pick<Case, "cluster">): { programs: Program[]; capabilities: Capability[] } {
   const nodes = nodesOf(cluster);
+  const upgrades = nodes.flatMap(({ program: from, upgradesTo: to }) => (to ? { title: "an upgrade", from, to } : []));
   return {
-    programs: nodes.map((node) => node.program),
-    capabilities: [...(cluster.needs ?? []), ...(nodes.some((node) => node.ownDisk) ? (["power-loss"] as const) : [])],
+    programs: [...nodes.map((node) => node.program), ...upgrades.map(({ to }) => to)],
+    capabilities: [
+      ...(cluster.needs ?? []),
+      ...upgrades.slice(0, 1),
+      ...(nodes.some((node) => node.ownDisk) ? (["power-loss"] as const) : []),
+    ],
   };
 }
 

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { mkdirSync } from "node:fs";
+import type { Cluster } from "../cluster/cluster.js";
 import { HistoryWriter } from "../history/writer.js";
 import { messageOf } from "../support/errors.js";
 import { within } from "../support/wait.js";
@@ -19,6 +20,15 @@ export function beginHistory(
   const history = new HistoryWriter(historyPath(folder, id));
   history.record({ type: "expectation", id, expected, tolerated, loadIsFault, ...storedTwins(twinIds) });
   return history;
+}
+
+/** A version that a case pins is not the run's, so it goes under a name of its own. */
+async function versionsAtStart(cluster: Cluster): Promise<Record<string, string>> {
+  const pinned = cluster.deployment.nodes.flatMap(({ spec: { program } }) => (program.pinned ? program.name : []));
+  const reported = Object.entries(await cluster.versions());
+  return Object.fromEntries(
+    reported.map(([name, own]) => [pinned.includes(name) ? `${name}-before-upgrade` : name, own]),
+  );
 }
 
 /**
@@ -41,7 +51,7 @@ export async function recordCase(
     const { cluster, postgres } = await slot.setUp(definition.cluster, signal);
     const deadline = { withinMs: 120_000, signal: AbortSignal.any([signal, cluster.deployment.signal]) };
     versions = {
-      ...(await within("the servers give their versions", cluster.versions(), deadline)),
+      ...(await within("the servers give their versions", versionsAtStart(cluster), deadline)),
       postgres: postgres.version,
       toxiproxy: cluster.deployment.toxiproxyVersion,
     };
@@ -57,8 +67,8 @@ export async function recordCase(
       await topic.remove();
       return cluster.isHealthy();
     };
-    const keep =
-      !definition.spoilsCluster && (await within("the topic is removed", isReusable(), deadline).catch(() => false));
+    const isSpoilt = definition.spoilsCluster || cluster.deployment.nodes.some(({ isUpgraded }) => isUpgraded);
+    const keep = !isSpoilt && (await within("the topic is removed", isReusable(), deadline).catch(() => false));
     if (!keep) await slot.dropCluster();
   } catch (error) {
     try {

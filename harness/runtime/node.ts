@@ -18,13 +18,15 @@ export class Node {
   /** True until it has started on its present `data/`. */
   isBlank = true;
   hasPower = true;
+  isUpgraded = false;
   /** How its last process ended; undefined while it runs. */
   lastExit: Exit | undefined;
   /** It ended by itself, as was expected of it, and no fault has taken it in hand since. */
   hasHalted = false;
+  /** A fault has filled its disk. */
+  isDiskFull = false;
   /** It has logged that a write failed on the disk that a fault has filled. */
   hasRunOutOfSpace = false;
-  private isDiskFull = false;
   private starting: Promise<void> | undefined;
   private wasSignalled = false;
   private running: LoggedProcess | undefined;
@@ -85,6 +87,13 @@ export class Node {
     await this.kill();
     await this.host.wipe();
     this.isBlank = true;
+  }
+
+  /** From its next start on. It must be down. */
+  async upgrade(): Promise<void> {
+    if (!this.spec.upgradesTo) throw new Error(`${this.name} has no version to upgrade to`);
+    await this.host.changeProgram(this.spec.upgradesTo);
+    this.isUpgraded = true;
   }
 
   syncDisk(): Promise<void> {

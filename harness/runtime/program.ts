@@ -1,4 +1,6 @@
+import { UsageError } from "../support/errors.js";
 import type { Progress } from "../support/progress.js";
+import { isAtLeast } from "./install/versions.js";
 
 /** A program on this machine, ready to run. */
 export interface Installed {
@@ -52,10 +54,40 @@ export interface Program extends Installable {
   image: ImageLayout;
   /** The same in another version; throws if that is no version. Without it, only containers offer a choice. */
   inVersion?: (version: string) => Installable;
+  /** It runs in this version, whichever the runtime was told to run. */
+  pinned?: string;
   refusesRoot?: boolean;
   /** What its log says of a full disk, where that is not the system's own message. */
   fullDiskMessage?: RegExp;
 }
+
+/** As it is installed on this machine. */
+export function inVersion(program: Program, version: string | undefined): Installable {
+  if (version === undefined) return program;
+  if (!program.inVersion) throw new UsageError(`The version of ${program.name} can be chosen only in containers.`);
+  return program.inVersion(version);
+}
+
+const pinnedPrograms = new Map<string, Program>();
+
+/** The same object each time, since a runtime remembers by that what it has provided. */
+export function pinnedTo(program: Program, version: string | undefined): Program {
+  if (version === undefined) return program;
+  const key = `${program.name} ${version}`;
+  const pinned = pinnedPrograms.get(key) ?? { ...program, pinned: version };
+  pinnedPrograms.set(key, pinned);
+  return pinned;
+}
+
+/** A later version of a program, for nodes that start on an earlier one. */
+export interface LaterVersion {
+  title: string;
+  from: Program;
+  to: Program;
+}
+
+export const whyNoUpgrade = ({ title }: Program, from: string, to: string): string | undefined =>
+  isAtLeast(from, to) ? `an upgrade needs a later ${title} than ${from}, and this run has ${to}` : undefined;
 
 /** A jar that is installed with a program, but that its maker's image leaves out. */
 export interface ExtraJar {
@@ -65,6 +97,6 @@ export interface ExtraJar {
 }
 
 /** What a case can ask beyond running programs. `java-sources` runs a Java source file on a program's jars. */
-export type Capability = "power-loss" | "java-sources" | "tap" | ExtraJar;
+export type Capability = "power-loss" | "java-sources" | "tap" | ExtraJar | LaterVersion;
 
 export const isProgram = (need: Program | Capability): need is Program => typeof need === "object" && "image" in need;

@@ -25,6 +25,8 @@ export interface Site {
 export interface Host {
   /** Standard output and standard error both go to the process's `output`. */
   run(command: Command): Promise<HostProcess>;
+  /** Later commands run this other version of the node's program. Nothing is running. */
+  changeProgram(program: Program): Promise<void>;
   /** Fills `data/` from the copy that is kept under this name; without one, calls `prepare` and keeps its result. */
   prepareOnce?(name: string, prepare: () => Promise<void>): Promise<void>;
   /** Empties `data/`. Nothing is running. */

@@ -1,5 +1,6 @@
 import { UsageError } from "../support/errors.js";
-import type { Program } from "./program.js";
+import { onlyFields, text } from "../support/fields.js";
+import { pinnedTo, type Program } from "./program.js";
 import type { WireProtocol } from "./tap/framing.js";
 
 export const LOOPBACK = "127.0.0.1";
@@ -16,6 +17,8 @@ export type Command =
 export interface NodeSpec {
   name: string;
   program: Program;
+  /** What a rolling upgrade starts it on. */
+  upgradesTo?: Program;
   /** Written once, so a server may rewrite them. */
   files?: Record<string, string>;
   /** Run to completion before a start on an empty `data/`. */
@@ -30,6 +33,22 @@ export interface NodeSpec {
   /** Nodes of one zone can be lost together. */
   zone?: string;
 }
+
+/** The versions before and after a rolling upgrade. One that is left out is the version that the run was given. */
+export interface UpgradePath {
+  from?: string;
+  to?: string;
+}
+
+export const upgradePath = onlyFields<UpgradePath>({ from: text, to: text }).optional();
+
+export const programsOn = (
+  path: UpgradePath | undefined,
+  program: Program,
+): Pick<NodeSpec, "program" | "upgradesTo"> => ({
+  program: pinnedTo(program, path?.from),
+  upgradesTo: path && pinnedTo(program, path.to),
+});
 
 /** The `from` of a link that the application under test dials. */
 export const CLIENT = "client";

@@ -17,6 +17,7 @@ export type ScenarioName =
   | "requests-lost"
   | "restarted"
   | "restarted-at-once"
+  | "rolling-upgrade"
   | "sentinel-killed"
   | "stale-primary"
   | "zookeeper-killed";

@@ -12,6 +12,7 @@ import { parallel, perKey, sequenceGuard } from "./experiments.js";
 import { keyless } from "./keyless.js";
 import { memberChange } from "./member-change.js";
 import { withOrders } from "./orders.js";
+import { partitionsAdded } from "./partitions-added.js";
 
 const readings = (run: Run<PulsarCluster>) => subscriptionReadings(run.topic);
 const shared = { readings, consumer: { subscriptionType: "Shared" } } as const;
@@ -37,6 +38,10 @@ const handBackFirst = (handling: Handling) => async (run: Run<PulsarCluster>) =>
   );
 };
 
+/** This key goes to partition 0 of 3 and to partition 3 of 4, which Failover gives to the second worker. */
+const growing = partitionsAdded("order-41", { workers: 2 });
+const ofThree = { readings, topic: { partitions: 3 }, consumer: { subscriptionType: "Failover" } } as const;
+
 const cases = defineCases("key-order", small, [
   { ...parallel(), ...shared, setting: "a Shared subscription with two workers" },
   { ...perKey, ...keyShared, twin: ["parallel", keyless.name], setting: "a Key_Shared subscription with two workers" },
@@ -50,6 +55,8 @@ const cases = defineCases("key-order", small, [
     producer: { keyed: false },
     consumer: { subscriptionType: "Failover" },
   },
+  { ...growing.withBacklog, ...ofThree, setting: "three partitions become four; Failover" },
+  { ...growing.drained, ...ofThree, setting: "the same, once the subscription has no backlog" },
   {
     ...keyShared,
     name: "negative-ack",

@@ -66,20 +66,24 @@ export const wholeIsr: Experiment<KafkaCluster> = {
   },
 };
 
-/** `send` returns once the leader has an event that its followers lack. */
-const handOver = (send: (publisher: Publisher) => unknown) => async (run: KafkaRun) => {
-  const { publisher, leader, followers } = await begin(run);
-  const slowFollowers = await run.inject(stallFetches(run, followers));
-  await send(publisher);
-  await slowFollowers.prove(inSyncYetBehind(run, followers));
+const shutDown = (run: KafkaRun, leader: string) => restartGracefully(run.cluster, leader);
 
-  const moved = leaderMovedFrom(run, leader);
-  // Only a leader answers for the log start. Until it does, it could still take the stalled replies as a follower.
-  const serves = async () => (await moved.holds()) && (await run.topic.offset("logStart")) === 0;
-  await (await run.inject(onLeader(run, restartGracefully(run.cluster, leader)))).prove(condition(moved.what, serves));
-  await slowFollowers.heal();
-  await run.finish();
-};
+/** `send` returns once the leader has an event that its followers lack. */
+export const handOver =
+  (send: (publisher: Publisher) => unknown, retire = shutDown) =>
+  async (run: KafkaRun) => {
+    const { publisher, leader, followers } = await begin(run);
+    const slowFollowers = await run.inject(stallFetches(run, followers));
+    await send(publisher);
+    await slowFollowers.prove(inSyncYetBehind(run, followers));
+
+    const moved = leaderMovedFrom(run, leader);
+    // Only a leader answers for the log start. Until it does, it could still take the stalled replies as a follower.
+    const serves = async () => (await moved.holds()) && (await run.topic.offset("logStart")) === 0;
+    await (await run.inject(onLeader(run, retire(run, leader)))).prove(condition(moved.what, serves));
+    await slowFollowers.heal();
+    await run.finish();
+  };
 
 export const plannedHandover: Experiment<KafkaCluster> = {
   ...nodeFailure,

@@ -1,4 +1,4 @@
-import { condition, crashAtHold, operation } from "../../harness/index.js";
+import { addPartition, condition, crashAtHold, operation } from "../../harness/index.js";
 import type { KafkaRun } from "../kafka-clusters.js";
 
 export async function crashBeforeFirstCommit(run: KafkaRun): Promise<void> {
@@ -21,8 +21,7 @@ export async function writeToNewPartition(run: KafkaRun): Promise<void> {
   await run.drain();
   await worker.stop();
 
-  const hasTwo = condition("the topic has two partitions", async () => (await run.topic.partitions()).length === 2);
-  const growth = await run.inject(operation("add-partitions", run.topic.name, () => run.topic.growTo(2), hasTwo));
+  const growth = await run.inject(addPartition(run));
   const publisher = await run.startPublisher();
   const early = await publisher.publish([run.event(IN_NEW_PARTITION), run.event(IN_NEW_PARTITION)]);
   await growth.prove(

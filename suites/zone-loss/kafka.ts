@@ -1,4 +1,5 @@
 import { condition, defineCases, kafka, loseZone, type KafkaCluster, type Run } from "../../harness/index.js";
+import { POSITIONS_REUSED } from "../node-failure/common.js";
 
 /** The first two brokers share a zone. The controller is elsewhere. */
 const inTwoZones = (rackAware: boolean) => kafka({ nodes: 3, controllers: 1, zones: ["a", "a", "b"], rackAware });
@@ -25,7 +26,7 @@ export default defineCases("zone-loss", inTwoZones(false), [
     shows: "Unless it is told the zones, Kafka may put both copies of a partition in one, and they are lost together.",
     setting: "two copies on three brokers in two zones, and no broker.rack",
     expect: ["lost-event"],
-    tolerate: { "position-conflict": "the emptied partition starts again at offset 0" },
+    tolerate: POSITIONS_REUSED,
     topic,
     story: loseSharedZone,
   },

@@ -1,13 +1,16 @@
-import { holdsFewerThan, type ChaosProfile } from "../chaos-profile.js";
+import { holdsFewerThan, upgradeFor, type ChaosProfile } from "../chaos-profile.js";
 import type { KafkaCluster } from "./cluster.js";
 import { kafkaPipeline } from "./pipeline.js";
 import { kafka } from "./plan.js";
+import { KAFKA_VERSION } from "./program.js";
 import { outlives, STAND_IN } from "./quorum.js";
 import { largestMessageBytes } from "./rig.js";
 import type { KafkaSettings } from "./topology.js";
 
 /** A follower that is cut off leaves the ISR within an episode. */
 const LAG_MS = 3000;
+/** An older line loses events to `disk-wipe`, which the same schedule may have. */
+const EARLIER_VERSION = "4.3.0";
 
 export const kafkaProfile: ChaosProfile<KafkaCluster> = {
   noticesWithinMs: 5000,
@@ -56,6 +59,12 @@ export const kafkaProfile: ChaosProfile<KafkaCluster> = {
     // Short enough for a paused worker to lose its partitions.
     consumer: { ...setup.consumer, batching: true, sessionTimeoutMs: 4000 },
   }),
+  upgradable(cluster, version) {
+    const own: KafkaSettings = cluster.settings;
+    // Kafka 4 has no ZooKeeper.
+    return own.zooKeepers ? cluster : kafka({ ...own, upgrade: upgradeFor(version, EARLIER_VERSION, KAFKA_VERSION) });
+  },
+  pinsKeys: true,
   pipeline: kafkaPipeline,
   showsLoss: holdsFewerThan,
   implied: (nodes) => ({ layout: { controllers: "1", "separate-controllers": String(nodes > 1) } }),

@@ -31,9 +31,7 @@ export class KafkaCluster implements Cluster<KafkaTopic, KafkaTopicSettings> {
     await Promise.all(nodes.map(({ name }) => this.deployment.node(name).start()));
     await Promise.all(nodes.map(({ name }) => this.startNode(name)));
     await this.deployment.until(condition("the brokers know each other", () => this.isHealthy()));
-    // No request gives a broker's version, but it logs it as the last step of starting.
-    const { logPath } = this.deployment.node(brokers[0]?.name ?? "");
-    const logged = async () => /Kafka version: (\S+)/.exec(await readFile(logPath, "utf8"))?.[1];
+    const logged = () => this.loggedVersion(brokers[0]?.name ?? "");
     this.version = await this.deployment.until(condition("Kafka has logged its version", logged));
     // ZooKeeper's first snapshot is never synced. In a real cluster it is long on disk.
     const onOwnDisks = (this.layout.zooKeeper?.nodes ?? []).filter(({ ownDisk }) => ownDisk);
@@ -63,9 +61,20 @@ export class KafkaCluster implements Cluster<KafkaTopic, KafkaTopicSettings> {
     return Promise.resolve({ kafka: this.version, kafkajs: packageVersion("kafkajs") });
   }
 
+  /** An earlier case may have taken the node's log, and with it the version that all nodes began on. */
+  async versionOf(name: string): Promise<string> {
+    return (await this.loggedVersion(name)) ?? this.version;
+  }
+
   /** The probe's connections close by themselves. */
   close(): Promise<void> {
     return Promise.resolve();
+  }
+
+  /** No request gives a node's version, but it logs it as the last step of each start. */
+  private async loggedVersion(name: string): Promise<string | undefined> {
+    const log = await readFile(this.deployment.node(name).logPath, "utf8");
+    return [...log.matchAll(/Kafka version: (\S+)\s/g)].at(-1)?.[1];
   }
 
   /** A broker exits if it finds its old session, and a supervisor would start it again until that has expired. */

@@ -1,6 +1,7 @@
 import * as kafka from "@platformatic/kafka";
 import type { API, ConfigResourceTypeValue, fetchV12, metadataV12, Reader } from "@platformatic/kafka";
 import { reasonOf, request } from "./ask.js";
+import { featureLevels, type Features } from "./features.js";
 import type { Properties } from "./java.js";
 
 export interface PartitionState {
@@ -195,6 +196,33 @@ export const deleteTopic = request(async ({ send }, name: string) => {
 
 export const createPartitions = request(async ({ send }, name: string, count: number) => {
   await send(kafka.createPartitionsV3, [{ name, count }], CHANGE_TIMEOUT_MS, false);
+});
+
+/** The replicas that one partition is to have, its preferred leader first. */
+export type Placement = Pick<PartitionState, "partition" | "replicas">;
+
+export const reassignPartitions = request(async ({ send }, name: string, placements: Placement[]) => {
+  const partitions = placements.map(({ partition, replicas }) => ({ partitionIndex: partition, replicas }));
+  await send(kafka.alterPartitionReassignmentsV0, CHANGE_TIMEOUT_MS, true, [{ name, partitions }]);
+});
+
+/** Version 0 of ElectLeaders, which the library lacks. The metadata shows its outcome, so the answer isn't read. */
+export const electPreferredLeaders = request(async ({ send }, name: string, partitions: number[]) => {
+  const [KEY, VERSION, ONE] = [43, 0, 1];
+  const write = () =>
+    kafka.Writer.create()
+      .appendInt32(ONE)
+      .appendString(name, false)
+      .appendArray(partitions, (writer, partition) => void writer.appendInt32(partition), false, false)
+      .appendInt32(CHANGE_TIMEOUT_MS);
+  await send({ api: kafka.createAPI<[], boolean>(KEY, VERSION, write, () => true, false, false) });
+});
+
+export const features = request(({ send }): Promise<Features> => send(featureLevels, "probe", "1"));
+
+export const raiseFeature = request(async ({ send }, feature: string, maxVersionLevel: number) => {
+  const UPGRADE = 1;
+  await send(kafka.updateFeaturesV1, CHANGE_TIMEOUT_MS, [{ feature, maxVersionLevel, upgradeType: UPGRADE }], false);
 });
 
 /** Every setting in force, defaults included. One that is unset or secret is listed without a value. */

@@ -1,7 +1,9 @@
 import type { Roles } from "../../cluster/cluster.js";
 import { follower, leader } from "../../cluster/roles.js";
 import type { KafkaCluster } from "./cluster.js";
+import { moveReplicasOff } from "./reassignment.js";
 import { findCoordinator } from "./requests.js";
+import { kafkaUpgrading } from "./upgrade.js";
 
 export const kafkaRoles: Roles<KafkaCluster> = {
   holders: {
@@ -23,4 +25,10 @@ export const kafkaRoles: Roles<KafkaCluster> = {
     if (!layout.zooKeeper && others.length <= layout.controllers.length / 2) return true;
     return (await topic.partitions()).every((partition) => probe.nameOf(partition.leader) !== node);
   },
+  upgrading: kafkaUpgrading,
+  partitioning: {
+    count: async ({ topic }) => (await topic.partitions()).length,
+    growTo: ({ topic }, count) => topic.growTo(count),
+  },
+  moveOff: moveReplicasOff,
 };

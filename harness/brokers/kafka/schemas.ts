@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { upgradePath } from "../../runtime/topology.js";
 import { amount, brokersOwn, flag, names, onlyFields } from "../../support/fields.js";
 import type { KafkaConsumerSettings } from "../../clients/kafkajs/consumer.js";
 import type { KafkaProducerSettings } from "../../clients/kafkajs/producer.js";
@@ -16,6 +17,7 @@ export const kafkaSchemas = {
     features: z.record(z.string(), z.int().min(0)).optional(),
     zones: names,
     rackAware: flag,
+    upgrade: upgradePath,
     ownDisks: flag,
   }),
   topic: onlyFields<KafkaTopicSettings>({

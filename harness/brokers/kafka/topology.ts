@@ -4,11 +4,13 @@ import { hostname } from "node:os";
 import {
   CLIENT,
   LOOPBACK,
+  programsOn,
   zonesOf,
   type LinkSpec,
   type NextPort,
   type NodeSpec,
   type Topology,
+  type UpgradePath,
 } from "../../runtime/topology.js";
 import { UsageError } from "../../support/errors.js";
 import { builtModule } from "../../support/package.js";
@@ -32,6 +34,8 @@ export interface KafkaSettings {
   /** Each broker's zone, in order. Kafka is told of them, as `broker.rack`, only with `rackAware`. */
   zones?: string[];
   rackAware?: boolean;
+  /** Lets `rollingUpgrade` take the brokers and controllers from one version to another. */
+  upgrade?: UpgradePath;
   /** Gives every node a disk that can lose power. */
   ownDisks?: boolean;
 }
@@ -178,10 +182,11 @@ export function layKafka(settings: KafkaSettings, nextPort: NextPort, prefix = "
     "--config=server.properties",
     ...features,
   ]);
+  const programs = programsOn(settings.upgrade, KAFKA);
   const zooKeeper =
     zooKeepers > 0
       ? layZooKeeper(
-          { members: zooKeepers, program: KAFKA, java: javaCommand, files: LOGGING_FILES, ownDisks },
+          { members: zooKeepers, program: programs.program, java: javaCommand, files: LOGGING_FILES, ownDisks },
           nextPort,
         )
       : undefined;
@@ -193,7 +198,7 @@ export function layKafka(settings: KafkaSettings, nextPort: NextPort, prefix = "
 
   const specOf = (node: KafkaNode): NodeSpec => ({
     name: node.name,
-    program: KAFKA,
+    ...programs,
     files: {
       ...LOGGING_FILES,
       hosts: `${dialsAt(node)} ${PEER_HOST}\n${LOOPBACK} localhost ${hostname()}\n`,

@@ -94,10 +94,7 @@ export class PulsarCluster implements Cluster<PulsarTopic, PulsarTopicSettings> 
    */
   private async decommission({ name, id }: Bookie, probe: PulsarProbe): Promise<void> {
     const { region, zooKeeper } = probe;
-    const isRepaired = async () =>
-      (await probe.repairable(await probe.ledgerIds())).every(({ ensembles }) =>
-        ensembles.every(({ bookies }) => !bookies.includes(name)),
-      );
+    const isRepaired = () => probe.hasReplaced(name);
     if (region.autoRecovery && region.bookies.length > 2) {
       await this.deployment.until(condition(`auto-recovery has replaced ${name}`, isRepaired), REJOIN_DEADLINE);
     }

@@ -14,6 +14,9 @@ export interface LedgerMetadata {
   ensembles: { firstEntry: number; bookies: string[] }[];
 }
 
+export const hasCopyOn = ({ ensembles }: LedgerMetadata, bookie: string): boolean =>
+  ensembles.some(({ bookies }) => bookies.includes(bookie));
+
 type RawMetadata = Omit<LedgerMetadata, "ensembles"> & { allEnsembles: Record<string, { id: string }[]> };
 
 /** Direct questions to one region's brokers and bookies, and to ZooKeeper. */
@@ -92,6 +95,11 @@ export class PulsarProbe {
     return ledgers
       .filter((ledger) => ledger !== undefined)
       .filter(({ writeQuorumSize, ensembleSize }) => writeQuorumSize > 1 && ensembleSize < this.region.bookies.length);
+  }
+
+  /** No ledger that auto-recovery can repair has a copy on this bookie any more. */
+  async hasReplaced(bookie: string): Promise<boolean> {
+    return !(await this.repairable(await this.ledgerIds())).some((ledger) => hasCopyOn(ledger, bookie));
   }
 
   async isHealthy(): Promise<boolean> {

@@ -1,6 +1,8 @@
 import type { Roles, TopicOn } from "../../cluster/cluster.js";
 import { follower, leader } from "../../cluster/roles.js";
+import { Missed } from "../../faults/fault.js";
 import type { PulsarCluster } from "./cluster.js";
+import { decommissionBookie } from "./decommission.js";
 import { PEERS } from "./topology.js";
 
 export const owner = { find: ({ topic }: TopicOn<PulsarCluster>) => topic.owner() };
@@ -34,4 +36,12 @@ export const pulsarRoles: Roles<PulsarCluster> = {
   keepsHoles: true,
   // Starting an empty bookie then waits for auto-recovery to copy its ledgers elsewhere.
   hasMovedOnFrom: async ({ topic }, bookie) => !(await topic.inSync()).includes(bookie),
+  partitioning: {
+    count: ({ topic }) => topic.partitionCount(),
+    async growTo({ topic }, count) {
+      if (topic.partitions.length === 1) throw new Missed("the topic is not a partitioned one");
+      await topic.growTo(count);
+    },
+  },
+  moveOff: decommissionBookie,
 };

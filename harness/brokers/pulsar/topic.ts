@@ -48,10 +48,8 @@ export class PulsarTopic implements Topic<PulsarProducerSettings, PulsarConsumer
     this.probe = probe;
     this.namespace = new Namespace(`${tenant}/${name}`, probe);
     this.path = `${this.namespace.path}/${name}`;
-    const partition = (index: number) =>
-      new Partition(length > 1 ? `${this.path}-partition-${index}` : this.path, probe);
-    this.first = partition(0);
-    this.partitions = Array.from({ length }, (_, index) => partition(index));
+    this.first = length > 1 ? this.partitionAt(0) : new Partition(this.path, probe);
+    this.partitions = Array.from({ length }, (_, index) => (index > 0 ? this.partitionAt(index) : this.first));
     this.address = {
       clientPath,
       serviceUrl: serviceUrl(probe.region.brokers.flatMap(({ linkPorts }) => linkPorts[CLIENT] ?? [])),
@@ -110,6 +108,13 @@ export class PulsarTopic implements Topic<PulsarProducerSettings, PulsarConsumer
     return (
       (await this.probe.get<{ partitions: number }>(`/admin/v2/persistent/${this.path}/partitions`)).partitions || 1
     );
+  }
+
+  /** Only a partitioned topic can grow. The broker gives the new partitions the subscriptions of the old. */
+  async growTo(count: number): Promise<void> {
+    await this.probe.call("POST", `/admin/v2/persistent/${this.path}/partitions`, count);
+    while (this.partitions.length < count) this.partitions.push(this.partitionAt(this.partitions.length));
+    await this.probe.deployment.until(condition(`${this.path} has grown`, () => this.subscriptions()));
   }
 
   async storedCount(): Promise<number> {
@@ -199,6 +204,10 @@ export class PulsarTopic implements Topic<PulsarProducerSettings, PulsarConsumer
 
   remove(): Promise<void> {
     return this.namespace.remove();
+  }
+
+  private partitionAt(index: number): Partition {
+    return new Partition(`${this.path}-partition-${index}`, this.probe);
   }
 
   private onEach<T>(ask: (partition: Partition, index: number) => Promise<T>): Promise<T[]> {

@@ -1,6 +1,8 @@
-import { CHAOS_WORKERS, holdsFewerThan, type ChaosProfile } from "../chaos-profile.js";
+import { CHAOS_WORKERS, holdsFewerThan, upgradeFor, type ChaosProfile } from "../chaos-profile.js";
 import type { RedisCluster } from "./cluster.js";
 import { redis } from "./plan.js";
+import { NEWEST_REDIS, OLDEST_REDIS, VALKEY_LINES } from "./program.js";
+import type { RedisSettings } from "./topology.js";
 
 export const redisProfile: ChaosProfile<RedisCluster> = {
   noticesWithinMs: 3500,
@@ -23,6 +25,11 @@ export const redisProfile: ChaosProfile<RedisCluster> = {
     topic: { shards: CHAOS_WORKERS },
     consumer: { claimAfterMs: 0, batching: true },
   }),
+  upgradable(cluster, version) {
+    const own: RedisSettings = cluster.settings;
+    const [earlier, newest] = own.valkey ? VALKEY_LINES : [OLDEST_REDIS, NEWEST_REDIS];
+    return redis({ ...own, upgrade: upgradeFor(version?.replace(/^\D+/, ""), earlier, newest) });
+  },
   showsLoss: holdsFewerThan,
   implied: (nodes): Record<string, Record<string, string>> =>
     nodes > 1

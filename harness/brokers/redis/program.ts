@@ -33,11 +33,15 @@ function serverProgram(
   };
 }
 
+/** The first and the last release line that are known to run. */
+export const OLDEST_REDIS = "7.0";
+export const NEWEST_REDIS = "8.8";
+
 export const REDIS = serverProgram(
   {
     name: "redis",
     title: "Redis",
-    minimum: "7.0",
+    minimum: OLDEST_REDIS,
     conda: "redis-server>=7",
     debian: () => ["redis-server", "redis-tools"],
   },

@@ -20,4 +20,10 @@ export const redisRoles: Roles<RedisCluster> = {
   isFollowerLink: ({ from, to }, writer) => from !== CLIENT && to === writer,
   hasMovedOnFrom: async ({ cluster, topic }, node) =>
     cluster.deployment.layout.sentinels.length === 0 || (await topic.leader()) !== node,
+  upgrading: {
+    async versionOf({ cluster }, node) {
+      const { valkey, redis = "unknown" } = await cluster.probe.versions(node);
+      return valkey ?? redis;
+    },
+  },
 };

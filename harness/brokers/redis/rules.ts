@@ -6,6 +6,7 @@ import { findSetting, type ClusterConfig, type WrittenSetting } from "../../sett
 import type { ConfigRules } from "../../settings/rules.js";
 import { ANY_VALUE, EMPTIED_BY_REBOOT, IN_TEMPORARY_FOLDER } from "../../settings/untested.js";
 import { checkRedisPeers } from "./peers.js";
+import { NEWEST_REDIS, OLDEST_REDIS } from "./program.js";
 import { REDIS_PRODUCER, REDIS_SENTINEL, REDIS_SERVER, redisOrValkeyRelease } from "./settings.js";
 import { redisWeaknesses } from "./weaknesses.js";
 
@@ -45,7 +46,11 @@ export const redisRules: ConfigRules = {
   openEnded: /^(search|ts|bf|cf|json)[-.]/,
   spell: (key) => key.toLowerCase().replace(/^sentinel$/, "monitor"),
   counts: { nodes: "servers, the primary included,", sentinels: "Sentinels" },
-  releases: { known: ["7.0", "7.2", "7.4", "8.0", "8.2", "8.4", "8.6", "8.8"], oldest: "7.0", installsLines: true },
+  releases: {
+    known: [OLDEST_REDIS, "7.2", "7.4", "8.0", "8.2", "8.4", "8.6", NEWEST_REDIS],
+    oldest: OLDEST_REDIS,
+    installsLines: true,
+  },
   untested: [
     [/^dir$/, IN_TEMPORARY_FOLDER, ["power-loss"], EMPTIED_BY_REBOOT],
     [

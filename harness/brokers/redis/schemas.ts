@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { upgradePath } from "../../runtime/topology.js";
 import { amount, brokersOwn, flag, names, onlyFields, text } from "../../support/fields.js";
 import type { RedisConsumerSettings } from "../../clients/ioredis/consumer.js";
 import type { RedisProducerSettings } from "../../clients/ioredis/producer.js";
@@ -16,6 +17,7 @@ export const redisSchemas = {
     config: brokersOwn(),
     downAfterMs: amount,
     zones: names,
+    upgrade: upgradePath,
     ownDisks: flag,
   }),
   topic: onlyFields<RedisTopicSettings>({ shards: amount }),

@@ -2,11 +2,13 @@ import { PRIMARY_NAME, type Server } from "../../clients/ioredis/connection.js";
 import {
   CLIENT,
   LOOPBACK,
+  programsOn,
   zonesOf,
   type LinkSpec,
   type NextPort,
   type NodeSpec,
   type Topology,
+  type UpgradePath,
 } from "../../runtime/topology.js";
 import { builtModule } from "../../support/package.js";
 import { REDIS, VALKEY } from "./program.js";
@@ -27,6 +29,8 @@ export interface RedisSettings {
   downAfterMs?: number;
   /** Each server's zone, the primary's first. The Sentinels are in zones 1, 2 and so on. */
   zones?: string[];
+  /** Lets `rollingUpgrade` take the servers and Sentinels from one version to another. */
+  upgrade?: UpgradePath;
   /** Gives every data node a disk that can lose power. */
   ownDisks?: boolean;
 }
@@ -56,14 +60,14 @@ export const linksTo = ({ name, port, clientPort, peerPort }: Server): LinkSpec[
 
 function redisNode(
   { name, port }: Server,
-  { valkey }: RedisSettings,
+  { valkey, upgrade }: RedisSettings,
   directives: string[],
   args: string[] = [],
 ): NodeSpec {
   const program = valkey ? VALKEY : REDIS;
   return {
     name,
-    program,
+    ...programsOn(upgrade, program),
     files: { "redis.conf": [`bind ${LOOPBACK}`, `port ${port}`, "dir data", ...directives, ""].join("\n") },
     command: { executable: `${program.name}-server`, args: ["redis.conf", ...args] },
     probePorts: [port],

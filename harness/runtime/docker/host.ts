@@ -4,6 +4,8 @@ import { join } from "node:path";
 import type { Activity } from "../activity.js";
 import { argvOf, type ProgramPaths } from "../argv.js";
 import { emptyFolder, mountDisk, noDisk, type Disk } from "../disk.js";
+import { JAVA } from "../install/java.js";
+import type { Program } from "../program.js";
 import type { Host, HostProcess } from "../runtime.js";
 import type { Command, NodeSpec } from "../topology.js";
 import { folderArchive, NODE_FOLDER } from "./archive.js";
@@ -12,8 +14,7 @@ import type { ImageWithUser, Pod } from "./pod.js";
 export interface PlaceInPod {
   pod: Pod;
   image: ImageWithUser;
-  /** For a source file, where the image has only a JRE. */
-  jdk: () => Promise<ImageWithUser>;
+  imageOf: (program: Program) => Promise<ImageWithUser>;
   activity: Activity;
   /** A folder of this machine, used only for a disk that can lose power. */
   diskFolder: string;
@@ -47,7 +48,8 @@ async function mountSharedDisk({ pod, image, diskFolder }: PlaceInPod): Promise<
 
 /** The node's folder is a volume, and each command a container that mounts it. */
 export async function createHost(spec: NodeSpec, place: PlaceInPod): Promise<Host> {
-  const { pod, image, activity, diskFolder } = place;
+  const { pod, activity, diskFolder } = place;
+  let { image } = place;
   const disk = spec.ownDisk ? await mountSharedDisk(place) : noDisk(spec.name);
   const extras = {
     settings: { WorkingDir: NODE_FOLDER, Env: [`HOME=${NODE_FOLDER}`, `TMPDIR=${TEMPORARY}`, "TZ=UTC"] },
@@ -64,9 +66,10 @@ export async function createHost(spec: NodeSpec, place: PlaceInPod): Promise<Hos
       return first;
     });
 
+  /** For a source file, where the image has only a JRE. */
   async function runInJdk(command: Command): Promise<HostProcess> {
     const { account, layout } = image;
-    const jdk = await place.jdk();
+    const jdk = await place.imageOf(JAVA);
     await inFolder((withFiles) => pod.script(image, `test -e jars || cp -RL ${layout.jars ?? ""} jars`, withFiles));
     const argv = argvOf(command, { ...pathsIn(jdk), classPath: "jars/*" }, TEMPORARY);
     const settings = { ...extras.settings, User: `${account.uid}:${account.gid}` };
@@ -80,6 +83,13 @@ export async function createHost(spec: NodeSpec, place: PlaceInPod): Promise<Hos
       }
       const argv = argvOf(command, pathsIn(image), TEMPORARY);
       return inFolder((withFiles) => pod.start(image, argv, withFiles));
+    },
+    async changeProgram(program) {
+      const next = await place.imageOf(program);
+      if (next.account.uid !== image.account.uid) {
+        throw new Error(`${next.name} runs as another user than ${image.name}, whose files it must take over`);
+      }
+      image = next;
     },
     async wipe() {
       if (spec.ownDisk) await emptyFolder(diskFolder);

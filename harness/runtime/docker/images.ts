@@ -36,9 +36,17 @@ export function checkChoice({ images = {}, versions = {} }: ImageChoice): void {
   }
 }
 
-export function imageFor({ name, image: makers }: Program, { images, versions, prefersBuilt }: ImageChoice): string {
+/** What docker/ calls its image of the program. */
+export const builtName = ({ name, pinned }: Program): string => (pinned ? `${name}-${pinned}` : name);
+
+export const versionChosen = ({ name, pinned, image }: Program, { versions }: ImageChoice): string =>
+  pinned ?? versions?.[name] ?? image.version;
+
+export function imageFor(program: Program, choice: ImageChoice): string {
+  const [{ name, pinned, image: makers }, { images, prefersBuilt }] = [program, choice];
+  const version = versionChosen(program, choice);
+  if (pinned) return prefersBuilt ? builtImage(builtName(program)) : `${makers.repository}:${version}`;
   const image = images?.[name] ?? (prefersBuilt ? builtImage(name) : undefined);
-  const version = versions?.[name] ?? makers.version;
   // A built image holds the default version, so asking for that one too is no contradiction.
   if (image !== undefined && version !== makers.version) throw bothGiven(name, image, version);
   return image ?? `${makers.repository}:${version}`;

@@ -8,11 +8,11 @@ import { installDiskTools } from "../install/disk-tools.js";
 import { JAVA } from "../install/java.js";
 import { NODE_JS } from "../install/node-js.js";
 import { TOXIPROXY } from "../install/toxiproxy.js";
-import { isProgram, type ExtraJar, type Program } from "../program.js";
+import { isProgram, whyNoUpgrade, type ExtraJar, type Program } from "../program.js";
 import type { Runtime, Site } from "../runtime.js";
 import type { Engine } from "./engine.js";
 import { createHost } from "./host.js";
-import { imageFor, type ImageChoice } from "./images.js";
+import { imageFor, versionChosen, type ImageChoice } from "./images.js";
 import { Pod } from "./pod.js";
 import { provideImage, type ReadyImage } from "./provide.js";
 
@@ -30,7 +30,7 @@ async function openSite(engine: Engine, imageOf: ImageOf, hostPorts: readonly nu
       activity.during(async () => {
         const diskFolder = join(disks.path, String(++hosts), "data");
         const image = await imageOf(spec.program);
-        return createHost(spec, { pod, image, jdk: () => imageOf(JAVA), activity, diskFolder });
+        return createHost(spec, { pod, image, imageOf, activity, diskFolder });
       }),
     close: () =>
       activity.end(async () => {
@@ -83,7 +83,10 @@ export function dockerRuntime(engine: Engine, choice: ImageChoice = {}): Runtime
     },
     async lacks(capability) {
       if (capability === "power-loss") return (noPowerLoss ??= whyNoPowerLoss());
-      return typeof capability === "string" ? undefined : whyNoJar(capability);
+      if (typeof capability === "string") return undefined;
+      if (!("to" in capability)) return whyNoJar(capability);
+      const { from, to } = capability;
+      return whyNoUpgrade(to, versionChosen(from, choice), versionChosen(to, choice));
     },
     openSite: (hostPorts) => openSite(engine, imageOf, hostPorts),
   };

@@ -4,7 +4,7 @@ import type { Progress } from "../../support/progress.js";
 import { NOBODY } from "../local/unprivileged.js";
 import type { ImageLayout, Program } from "../program.js";
 import type { Engine } from "./engine.js";
-import { builtImage, variableFor } from "./images.js";
+import { builtImage, builtName, variableFor } from "./images.js";
 import { Pod, type Image, type ImageWithUser } from "./pod.js";
 
 export interface ReadyImage extends ImageWithUser {
@@ -12,10 +12,10 @@ export interface ReadyImage extends ImageWithUser {
   jars: string[];
 }
 
-async function pull({ client }: Engine, program: string, name: string, progress: Progress): Promise<void> {
+async function pull({ client }: Engine, program: Program, name: string, progress: Progress): Promise<void> {
   const image = ImageName.fromString(name);
   if (await client.image.exists(image)) return;
-  if (name === builtImage(program))
+  if (name === builtImage(builtName(program)))
     throw new UsageError(`The engine has no ${name}. In a checkout of brokerproof, run: npm run build:images`);
   try {
     await progress(`Pulling ${image.string}`, async () => {
@@ -29,7 +29,7 @@ async function pull({ client }: Engine, program: string, name: string, progress:
         `Could not pull ${image.string}: ${messageOf(error).trim()}`,
         "Any of these gets round it:",
         "  run without containers (Linux):  --runtime local",
-        `  name an image you can reach:     ${variableFor(program, "IMAGE")}=…`,
+        `  name an image you can reach:     ${variableFor(program.name, "IMAGE")}=…`,
         "  build the images here (Linux):   npm run build:images in a checkout of brokerproof, then set BROKERPROOF_IMAGES=built",
       ].join("\n"),
     );
@@ -70,7 +70,7 @@ export async function provideImage(
   name: string,
   progress: Progress,
 ): Promise<ReadyImage> {
-  await pull(engine, program.name, name, progress);
+  await pull(engine, program, name, progress);
   const { Config } = await engine.client.image.inspect(ImageName.fromString(name));
   const volumes = Object.keys({ ...Config.Volumes });
   return survey(engine, { name, layout: program.image, volumes });

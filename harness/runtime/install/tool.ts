@@ -86,6 +86,8 @@ export const fromPackages = (tool: Tool): Installable => ({
       return { state: "installed", version, source, path: join(bin, tool.executables[0]) };
     }
     const source = sourceOf(tool);
-    return source ? { state: "installable", how: `from ${source.name}` } : { state: "missing", how: adviceFor(tool) };
+    // Debian has one version, which is unlikely to be the one.
+    if (!source || (tool.pinned && source.name === DEBIAN)) return { state: "missing", how: adviceFor(tool) };
+    return { state: "installable", how: `from ${source.name}` };
   },
 });

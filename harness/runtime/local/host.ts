@@ -5,7 +5,7 @@ import { silently } from "../../support/progress.js";
 import { argvOf } from "../argv.js";
 import { releaseSharedMemory } from "../cleanup/folders.js";
 import { ensureEntry, findEntry, fingerprint } from "../install/entry.js";
-import type { Installed } from "../program.js";
+import type { Installed, Program } from "../program.js";
 import type { Host, HostProcess } from "../runtime.js";
 import type { NodeSpec } from "../topology.js";
 import { emptyFolder, mountDisk, noDisk } from "../disk.js";
@@ -13,12 +13,13 @@ import type { Account, Launch } from "./process.js";
 
 export interface PlaceOnMachine {
   folder: string;
-  installed: Installed;
+  install: (program: Program) => Promise<Installed>;
   account?: Account;
   start: (launch: Launch) => Promise<HostProcess>;
 }
 
-export async function createHost(spec: NodeSpec, { folder, installed, account, start }: PlaceOnMachine): Promise<Host> {
+export async function createHost(spec: NodeSpec, { folder, install, account, start }: PlaceOnMachine): Promise<Host> {
+  let installed = await install(spec.program);
   const data = join(folder, "data");
   const temporary = join(folder, "tmp");
   for (const each of [folder, data, temporary]) await mkdir(each, { mode: 0o700 });
@@ -32,9 +33,13 @@ export async function createHost(spec: NodeSpec, { folder, installed, account, s
   }
   const disk = spec.ownDisk ? await mountDisk(data, account) : noDisk(spec.name);
 
-  const env = { ...inheritedEnv(), HOME: folder, TMPDIR: temporary, TZ: "UTC", LANG: "C.UTF-8", ...installed.env };
+  const env = { ...inheritedEnv(), HOME: folder, TMPDIR: temporary, TZ: "UTC", LANG: "C.UTF-8" };
   return {
-    run: async (command) => start({ argv: argvOf(command, installed, temporary), cwd: folder, env, account }),
+    run: async (command) =>
+      start({ argv: argvOf(command, installed, temporary), cwd: folder, env: { ...env, ...installed.env }, account }),
+    async changeProgram(program) {
+      installed = await install(program);
+    },
     async prepareOnce(name, prepare) {
       const entry = `prepared-${fingerprint(JSON.stringify([name, installed.classPath]))}`;
       const kept = findEntry(entry);

@@ -1,11 +1,10 @@
 import { join } from "node:path";
-import { UsageError } from "../../support/errors.js";
 import { silently, type Progress } from "../../support/progress.js";
 import { Activity } from "../activity.js";
 import { removeSiteFolder } from "../cleanup/folders.js";
 import { reserveFolder } from "../cleanup/ledger.js";
 import { installDiskTools } from "../install/disk-tools.js";
-import { isProgram, type Installable, type Installed, type Program } from "../program.js";
+import { inVersion, isProgram, whyNoUpgrade, type Installed, type LaterVersion, type Program } from "../program.js";
 import type { HostProcess, Runtime, Site } from "../runtime.js";
 import { whyNoDisks } from "../disk.js";
 import { createHost } from "./host.js";
@@ -35,12 +34,11 @@ function openSite(install: (program: Program) => Promise<Installed>): Site {
     addHost: (spec) =>
       activity.during(async () => {
         const folder = join(site.path, `${++hosts}-${spec.name.replace(/[^\w-]/g, "_")}`);
-        const installed = await install(spec.program);
         if (!spec.program.refusesRoot || process.getuid?.() !== 0) {
-          return createHost(spec, { folder, installed, start });
+          return createHost(spec, { folder, install, start });
         }
-        const reachable = await withinReach(installed, `${folder}-program`);
-        return createHost(spec, { folder, installed: reachable, account: NOBODY, start });
+        const reachable = async (program: Program) => withinReach(await install(program), `${folder}-program`);
+        return createHost(spec, { folder, install: reachable, account: NOBODY, start });
       }),
     close: () =>
       activity.end(async () => {
@@ -51,21 +49,23 @@ function openSite(install: (program: Program) => Promise<Installed>): Site {
   };
 }
 
-function inVersion(program: Program, version: string | undefined): Installable {
-  if (version === undefined) return program;
-  if (!program.inVersion) throw new UsageError(`The version of ${program.name} can be chosen only in containers.`);
-  return program.inVersion(version);
-}
-
 /** Runs each node as a process of this machine, which must be Linux. */
 export function localRuntime({ versions = {} }: LocalOptions = {}): Runtime {
   const installed = new Map<Program, Installed>();
+  const chosen = (program: Program) => inVersion(program, program.pinned ?? versions[program.name]);
   const install = async (program: Program, progress: Progress = silently): Promise<Installed> => {
-    const found = installed.get(program) ?? (await inVersion(program, versions[program.name]).install(progress));
+    const found = installed.get(program) ?? (await chosen(program).install(progress));
     installed.set(program, found);
     return found;
   };
   let noDisks: Promise<string | undefined> | undefined;
+
+  async function whyNoLaterVersion({ title, from, to }: LaterVersion): Promise<string | undefined> {
+    const [old, next] = await Promise.all([chosen(from).inspect(), chosen(to).inspect()]);
+    for (const each of [old, next]) if (each.state === "missing") return `${title} needs both versions. ${each.how}`;
+    if (old.state === "installed" && next.state === "installed") return whyNoUpgrade(to, old.version, next.version);
+    return undefined;
+  }
 
   return {
     name: "local",
@@ -75,7 +75,10 @@ export function localRuntime({ versions = {} }: LocalOptions = {}): Runtime {
         else if (isProgram(need)) await install(need, progress);
       }
     },
-    lacks: async (capability) => (capability === "power-loss" ? (noDisks ??= whyNoDisks()) : undefined),
+    async lacks(capability) {
+      if (capability === "power-loss") return (noDisks ??= whyNoDisks());
+      return typeof capability === "object" && "to" in capability ? whyNoLaterVersion(capability) : undefined;
+    },
     openSite: () => Promise.resolve(install).then(openSite),
   };
 }

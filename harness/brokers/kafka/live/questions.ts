@@ -1,8 +1,9 @@
 import { isIP } from "node:net";
 import * as kafka from "@platformatic/kafka";
-import type { API, Reader } from "@platformatic/kafka";
+import type { API } from "@platformatic/kafka";
 import { chunks } from "../../../support/lists.js";
 import { ANSWER_DEADLINE_MS, connectionFailure, NoAnswer, type Address } from "../../live.js";
+import { featureLevels, type Features } from "../features.js";
 import type { Security } from "./credentials.js";
 import { copiesWhileMoving, type Described } from "./described.js";
 
@@ -13,37 +14,12 @@ export interface Overview {
   topics: { name: string; replicas: number[][] }[];
 }
 
-/** By name: the highest level that the broker's release has, and the level that the cluster uses. */
-export type Features = Record<"supported" | "inUse", Map<string, number>>;
-
 const { TOPIC, BROKER } = kafka.ConfigResourceTypes;
 const { TOPIC_CONFIG, DYNAMIC_BROKER_CONFIG, DYNAMIC_DEFAULT_BROKER_CONFIG, DEFAULT_CONFIG } = kafka.ConfigSources;
 const DYNAMIC: number[] = [TOPIC_CONFIG, DYNAMIC_BROKER_CONFIG, DYNAMIC_DEFAULT_BROKER_CONFIG];
 const TOPICS_A_REQUEST = 200;
 
 const refusal = (code: number): NoAnswer => new NoAnswer(`it answered ${kafka.protocolErrorsCodesById[code] ?? code}`);
-
-/** The library's parser stops before the tagged fields, which hold the features. */
-function readFeatures(_correlationId: number, _key: number, _version: number, answer: Reader): Features {
-  const [ERROR, API_RANGE, THROTTLE, LEVEL] = [2, 6, 4, 2];
-  const [SUPPORTED, FINALIZED] = [0, 2];
-  const features: Features = { supported: new Map(), inUse: new Map() };
-  answer.skip(ERROR).readArray(() => answer.skip(API_RANGE));
-  for (let left = answer.skip(THROTTLE).readUnsignedVarInt(); left > 0; left--) {
-    const [tag, size] = [answer.readUnsignedVarInt(), answer.readUnsignedVarInt()];
-    const end = answer.position + size;
-    if (tag === SUPPORTED)
-      features.supported = answer.readMap(() => [answer.readString(), answer.skip(LEVEL).readInt16()]);
-    if (tag === FINALIZED) {
-      answer.readArray(() => {
-        features.inUse.set(answer.readString(), answer.readInt16());
-        answer.skip(LEVEL);
-      });
-    }
-    answer.position = end;
-  }
-  return features;
-}
 
 /** Every request that is ever sent to a user's broker. None names a topic in a way that could create it. */
 export class BrokerLine {
@@ -70,16 +46,7 @@ export class BrokerLine {
   }
 
   features(): Promise<Features> {
-    const { api: own, createRequest } = kafka.apiVersionsV3;
-    const api = kafka.createAPI<[string, string], Features>(
-      own.key,
-      own.version,
-      createRequest,
-      readFeatures,
-      true,
-      false,
-    );
-    return this.send({ api }, "brokerproof", "1");
+    return this.send(featureLevels, "brokerproof", "1");
   }
 
   async overview(): Promise<Overview> {

@@ -1,6 +1,6 @@
 import type { Part, Untested } from "../../../settings/model.js";
 import { reported, unknownLayout } from "../../../settings/reported.js";
-import type { Features } from "./questions.js";
+import type { Features } from "../features.js";
 
 const METADATA = "metadata.version";
 const ELIGIBLE_LEADERS = "eligible.leader.replicas.version";

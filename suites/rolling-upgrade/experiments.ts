@@ -1,0 +1,21 @@
+import { tell, upgraded, type Experiment } from "../../harness/index.js";
+import { POSITIONS_REUSED, RESENT } from "../node-failure/common.js";
+
+type Told = Omit<Experiment, "name" | "shows">;
+
+const handling = { inbox: "same-transaction" } as const;
+
+export const keptThrough = (twin: string): Told => ({
+  expect: [],
+  tolerate: RESENT,
+  twin,
+  handling,
+  ...tell(upgraded()),
+});
+
+export const lostIn = (keepsDisks: boolean): Told => ({
+  expect: ["lost-event"],
+  tolerate: { ...RESENT, ...POSITIONS_REUSED },
+  handling,
+  ...tell(upgraded(keepsDisks)),
+});
