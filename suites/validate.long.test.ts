@@ -21,8 +21,9 @@ const BEYOND_A_CONFIG = {
   "an operator compacts the topic": /^pulsar\/retention\/(compacted-history|tombstone-missed)/,
 };
 
-/** The limits that these stories set midway. */
+/** What these stories set midway, or take for granted. */
 const SET_BY_STORY = {
+  "kafka/rolling-upgrade/no-volume": ["--set=default.replication.factor=1", "--set=persistent=false"],
   "kafka/retention/expired-unread": ["--set=topic.retention.ms=3600000"],
   "kafka/retention/size-limit": ["--set=topic.retention.bytes=200", "--traffic=1kB/s"],
   "kafka/retention/compacted-history": ["--set=topic.cleanup.policy=compact"],

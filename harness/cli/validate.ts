@@ -97,7 +97,7 @@ export function validateCommand(): Command {
     .option("--from-config <file>", "Kafka's client.properties or Pulsar's client.conf, to log in with")
     .option(
       "--require <promises>",
-      `of no-loss, available[=TIME], no-duplicates, ordered, transactions, power-loss, retention=TIME (default: ${DEFAULT_PROMISES})`,
+      `of no-loss, available[=TIME], no-duplicates, ordered, transactions, power-loss, retention=TIME, zone-loss, upgrade=VERSION (default: ${DEFAULT_PROMISES})`,
       collect,
     )
     .option("--explain", "only print the settings in effect and their sources")

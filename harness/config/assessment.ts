@@ -3,10 +3,12 @@ import { nodesOf } from "../runtime/topology.js";
 import type { Rig } from "../scenarios/rig.js";
 import type { Scenario } from "../scenarios/scenario.js";
 import type { ClusterConfig, Untested } from "../settings/model.js";
-import type { Demands, PromiseName } from "../settings/promises.js";
+import { withOtherLosses, type Demands, type PromiseName } from "../settings/promises.js";
 import { Values } from "../settings/values.js";
 import type { Weakness } from "../settings/weakness.js";
+import type { Zoning } from "../settings/zoning.js";
 import { UsageError } from "../support/errors.js";
+import { rulesOf } from "./catalog.js";
 import { flagFor } from "./resolve.js";
 import { weaknessesOf } from "./weaknesses.js";
 
@@ -17,6 +19,7 @@ export class Assessment {
   readonly rig: Rig;
   /** Without those that are accepted, by their setting or by every fault that could show them. */
   readonly weaknesses: Weakness[];
+  readonly zoning: Zoning;
   private readonly allWeaknesses: Weakness[];
   private readonly untested: Untested[];
 
@@ -24,8 +27,11 @@ export class Assessment {
     readonly config: ClusterConfig,
     readonly demands: Demands,
   ) {
+    this.zoning = rulesOf(config.broker).zoning(new Values(config));
     this.allWeaknesses = weaknessesOf(config, demands);
-    this.untested = config.untested.filter(({ promises }) => promises.some((own) => demands.promises.includes(own)));
+    this.untested = config.untested
+      .map((setting) => ({ ...setting, promises: withOtherLosses(setting.promises) }))
+      .filter(({ promises }) => promises.some((own) => demands.promises.includes(own)));
     const standing = this.allWeaknesses.filter(({ key }) => !this.isAccepted(key));
     this.rig = brokerNamed(config.broker).rig(new Values(config), demands, standing);
     if (nodesOf(this.rig.setup.cluster).length > MOST_NODES) {
@@ -79,6 +85,7 @@ export class Assessment {
     const bears = ({ promises }: { promises: readonly PromiseName[] }) => promises.includes(promise);
     return [
       ...[this.rig.untestable?.[promise] ?? []].flat(),
+      ...(promise === "zone-loss" && this.zoning.doubt ? [this.zoning.doubt] : []),
       ...unread.map(({ key, source, reason }) => `${key} at ${source} could change it, and ${reason}`),
       ...this.untested
         .filter((setting) => bears(setting) && !this.isAccepted(setting.key))

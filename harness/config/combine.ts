@@ -26,7 +26,7 @@ function mergeNodes(broker: string, parts: Part[]): Part[] {
     const listed = entries.findLast(({ scope, key }) => scope === "layout" && key === "nodes");
     const isCounted = servers.length > 1 && servers.length > Number(listed?.value ?? 0);
     if (isCounted) entries.push(layout("nodes", servers.length, servers[0]?.[0]?.source ?? "", "one for each file"));
-    entries.push(...agree(broker, decided));
+    entries.push(...agree(broker, decided), ...nodeFiles.zonesIn(servers));
   }
   return [{ broker, entries }, ...parts.map((part) => (ofNodes.includes(part) ? { ...part, entries: [] } : part))];
 }

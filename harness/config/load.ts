@@ -13,7 +13,7 @@ import { whyNotApplied } from "./not-applied.js";
 import { readFiles } from "./readers/read-files.js";
 import { resolve } from "./resolve.js";
 import { replacedPolicies, underFiles } from "./running.js";
-import { settleVersion } from "./version.js";
+import { checkUpgrade, settleVersion } from "./version.js";
 
 export interface ConfigFlags extends DemandFlags, Partial<Record<`${string}Version`, string>> {
   /** `key=value`, or `scope.key=value` where a key is in several scopes. */
@@ -116,6 +116,7 @@ export async function loadClusters(paths: readonly string[], options: ConfigFlag
     config.untested.push(...replacedPolicies(cluster.parts, overrides));
     config.unresolved.push(...unknownTraffic(rules.limits?.(new Values(config), demands) ?? [], demands));
     if (demands.promises.includes("transactions")) rules.checkTransactions?.(config);
+    if (demands.upgradeTo !== undefined) checkUpgrade(config, demands.upgradeTo);
     return { config, variant: cluster.variant, changed };
   });
 }

@@ -1,7 +1,10 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { parseDemands } from "../settings/promises.js";
+import { Assessment } from "./assessment.js";
 import { explanation } from "./explain.js";
+import { loadCluster } from "./groups.js";
 import { loadClusters, type ConfigFlags } from "./load.js";
 
 /** Writes files into a new folder, which goes at the end of the scope. */
@@ -31,3 +34,11 @@ export async function explained(
 /** The values of a cluster's settings and layout, by key. */
 export const valuesOf = ({ settings, layout }: ReturnType<typeof explanation>): Record<string, string> =>
   Object.fromEntries(Object.entries({ ...settings, ...layout }).map(([key, { value }]) => [key, value]));
+
+/** The files as `validate` would test them, on three nodes unless the flags say otherwise. */
+export async function assess(files: Record<string, string>, flags: ConfigFlags): Promise<Assessment> {
+  using folder = folderWith(files);
+  const options = { nodes: 3, ...flags };
+  const paths = Object.keys(files).map((name) => join(folder.path, name));
+  return new Assessment((await loadCluster(paths, options)).config, parseDemands(options));
+}

@@ -76,6 +76,17 @@ export function settleVersion(config: ClusterConfig): ClusterConfig {
   return { ...config, settings: [layout("version", found.release, source, because), ...settings] };
 }
 
+/** Where no version is settled, only the runtime knows whether this one is later. */
+export function checkUpgrade(config: ClusterConfig, to: string): void {
+  const from = findSetting(config.settings, "layout", "version")?.value;
+  if (from !== undefined && isAtLeast(from.replace(/^\D+/, ""), to)) {
+    throw new UsageError(
+      `--require upgrade=${to}: that is not later than ${versionInWords(config.broker, from)}, which runs first`,
+    );
+  }
+  rulesOf(config.broker).checkUpgrade?.(config, to);
+}
+
 /** For the error of an install: if it is one of these versions that can't be had, it gains the nearest. */
 export const namingNearest =
   (versions: Partial<Record<string, string>>) =>

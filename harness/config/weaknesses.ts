@@ -8,10 +8,10 @@ import { rulesOf } from "./catalog.js";
 const commonWeaknesses: FindWeaknesses = (values) => [
   ...when(
     !values.isPersistent,
-    ["no-loss", "power-loss"],
+    ["no-loss", "power-loss", "upgrade"],
     ["layout", "persistent", true],
     "a restart empties the disk, so nodes that restart together lose every event",
-    ["restarted-at-once", "power-loss"],
+    ["restarted-at-once", "power-loss", "rolling-upgrade"],
   ),
   ...when(
     values.producers > 1,
@@ -22,12 +22,24 @@ const commonWeaknesses: FindWeaknesses = (values) => [
   ),
 ];
 
+/** A zone's loss is the loss of a disk and more, so it counts what that would show, and what no fault can. */
+function inZoneLossToo(weakness: Weakness): Weakness {
+  const { promises, faults } = weakness;
+  if (!promises.includes("no-loss") || (faults.length > 0 && !faults.includes("disk-lost"))) return weakness;
+  return {
+    ...weakness,
+    promises: [...promises, "zone-loss"],
+    faults: faults.length > 0 ? [...faults, "zone-loss"] : [],
+  };
+}
+
 /** Those that bear on the promises demanded, each with only those promises. */
 export function weaknessesOf(config: ClusterConfig, demands: Demands): Weakness[] {
   const values = new Values(config);
   const rules = rulesOf(config.broker);
   return [
-    ...rules.weaknesses(values, demands),
+    ...rules.weaknesses(values, demands).map(inZoneLossToo),
+    ...rules.zoning(values).weaknesses,
     ...commonWeaknesses(values, demands),
     ...retentionWeaknesses(rules.limits?.(values, demands) ?? [], demands),
   ].flatMap((weakness) => {

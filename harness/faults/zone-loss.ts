@@ -5,9 +5,9 @@ import { Missed, type Fault } from "./fault.js";
 import type { FaultKind } from "./kind.js";
 import { losingData } from "./losing-data.js";
 
-/** Every node of the zone dies at once, with its disk. Healing starts them with nothing. */
-export function loseZone(cluster: Cluster, zone: string): Fault {
-  const nodes = cluster.deployment.nodes.filter(({ spec }) => spec.zone === zone);
+/** Every node of the zone dies at once, with its disk. Healing starts them with nothing. `members` replaces the plan's. */
+export function loseZone(cluster: Cluster, zone: string, members?: readonly string[]): Fault {
+  const nodes = cluster.deployment.nodes.filter(({ name, spec }) => members?.includes(name) ?? spec.zone === zone);
   const wipes = nodes.map(({ name }) => wipeDisk(cluster, name));
   const target = nodes.map(({ name }) => name).join(", ");
   return {

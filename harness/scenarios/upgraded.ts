@@ -7,7 +7,7 @@ const EVENTS_A_STEP = 20;
 export const upgraded = (keepsDisks = true): Scenario => ({
   name: "rolling-upgrade",
   shows: `Under traffic, one node after another shuts down and comes back on a later version, ${keepsDisks ? "on its data" : "empty"}.`,
-  threatens: ["no-loss"],
+  threatens: ["upgrade"],
   control: "redis/rolling-upgrade/no-persistence",
   async story(run, trial) {
     const [first] = await Promise.all([trial.begin(), run.startWorker()]);

@@ -48,6 +48,11 @@ export const decimal = matching("a number", /^-?\d{1,19}(\.\d{1,19})?$/);
 
 export const releaseNumber = matching("a version such as 4.1.1", /^\d{1,3}(\.\d{1,3}){0,2}$/);
 
+export const zoneList: ValueKind = {
+  expects: "a zone for each node, such as a,b,c",
+  read: (text) => matching("", /^\/?[\w.-]{1,63}(,\/?[\w.-]{1,63}){0,999}$/).read(text.replaceAll(", ", ",")),
+};
+
 export const oneOf = (...choices: string[]): ValueKind => ({
   expects: `one of ${choices.join(", ")}`,
   read: (text) => choices.find((choice) => choice === text),
@@ -85,4 +90,6 @@ export const LAYOUT: Behaviours = {
   persistent: takes(trueOrFalse),
   producers: takes(positive),
   version: takes(releaseNumber),
+  zones: takes(zoneList),
+  "metadata-zones": takes(zoneList),
 };

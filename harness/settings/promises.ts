@@ -1,5 +1,6 @@
 import type { AnomalyName } from "../history/anomalies.js";
 import { UsageError } from "../support/errors.js";
+import { releaseNumber } from "./kinds.js";
 
 const LOSS: AnomalyName[] = ["lost-event", "missing-effect", "skipped-event", "premature-progress", "changed-payload"];
 
@@ -15,12 +16,18 @@ export const BROKEN_BY = {
   transactions: [...LOSS, "phantom-event", "phantom-effect", "aborted-read", "torn-transaction"],
   "power-loss": LOSS,
   retention: LOSS,
+  "zone-loss": LOSS,
+  upgrade: LOSS,
 } satisfies Record<string, AnomalyName[]>;
 
 export type PromiseName = keyof typeof BROKEN_BY;
 
 export const PROMISES = Object.keys(BROKEN_BY) as readonly PromiseName[];
 export const DEFAULT_PROMISES = "no-loss,available,retention=1h";
+
+/** What could lose an event anyway could lose it in a zone's loss or an upgrade. */
+export const withOtherLosses = (promises: readonly PromiseName[]): readonly PromiseName[] =>
+  promises.includes("no-loss") ? [...promises, "zone-loss", "upgrade"] : promises;
 
 /** What the user asks of a config. */
 export interface Demands {
@@ -29,6 +36,8 @@ export interface Demands {
   availableMs?: number;
   /** How long a consumer may be away. */
   retentionMs?: number;
+  /** The version that the cluster must get to. */
+  upgradeTo?: string;
   /** What fills a size limit. */
   bytesPerSecond?: number;
   /** The faults and settings whose risk the team takes. */
@@ -69,14 +78,19 @@ const itemsOf = (lists: readonly string[]): string[] =>
 export function parseDemands({ require = [DEFAULT_PROMISES], accept = [], traffic }: DemandFlags = {}): Demands {
   const demands: Demands = { promises: [], accepted: [...new Set(itemsOf(accept))] };
   for (const item of itemsOf(require)) {
-    const [name, time] = item.split("=");
+    const [name, value] = item.split("=");
     const promise = PROMISES.find((known) => known === name);
     if (!promise) throw new UsageError(`There is no promise "${name ?? ""}". Choose from: ${PROMISES.join(", ")}`);
     if (promise === "retention") {
-      demands.retentionMs = Math.max(demands.retentionMs ?? 0, parseDuration(promise, time ?? ""));
-    } else if (promise === "available" && time !== undefined) {
-      demands.availableMs = Math.min(demands.availableMs ?? Infinity, parseDuration(promise, time));
-    } else if (time !== undefined) throw new UsageError(`--require ${promise} takes no value`);
+      demands.retentionMs = Math.max(demands.retentionMs ?? 0, parseDuration(promise, value ?? ""));
+    } else if (promise === "available" && value !== undefined) {
+      demands.availableMs = Math.min(demands.availableMs ?? Infinity, parseDuration(promise, value));
+    } else if (promise === "upgrade") {
+      if (!releaseNumber.read(value ?? "") || (demands.upgradeTo ?? value) !== value) {
+        throw new UsageError("--require upgrade takes one version, as in upgrade=4.3.1");
+      }
+      demands.upgradeTo = value;
+    } else if (value !== undefined) throw new UsageError(`--require ${promise} takes no value`);
     if (!demands.promises.includes(promise)) demands.promises.push(promise);
   }
   if ((demands.availableMs ?? 0) > LONGEST_OUTAGE_MS) throw new UsageError("--require available takes at most 10m");

@@ -37,5 +37,5 @@ export function racksInWords(nodes: readonly { name: string; rack?: string | nul
   const racks = groupBy(nodes, ({ rack }) => rack ?? "").map(
     (own) => `${own[0].rack ?? "none"} (${own.map(({ name }) => name).join(", ")})`,
   );
-  return [`Racks: ${racks.join(", ")}. The faults take down nodes, not racks.`];
+  return [`Racks: ${racks.join(", ")}. Only zone-loss takes down a whole one.`];
 }

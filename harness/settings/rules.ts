@@ -5,6 +5,7 @@ import type { Limit } from "./retention.js";
 import type { UntestedRule } from "./untested.js";
 import type { Values } from "./values.js";
 import type { FindWeaknesses } from "./weakness.js";
+import type { Zoning } from "./zoning.js";
 
 /** All that reading a config needs to know of one broker. */
 export interface ConfigRules {
@@ -17,7 +18,12 @@ export interface ConfigRules {
   /** The counts that a test cluster is built from, and what each counts. */
   counts: Record<string, string>;
   /** Where each node has a file of its own, and some nodes store no data. */
-  nodeFiles?: { storesData(entries: readonly WrittenSetting[]): boolean; decidedByAnyNode: readonly string[] };
+  nodeFiles?: {
+    storesData(entries: readonly WrittenSetting[]): boolean;
+    decidedByAnyNode: readonly string[];
+    /** From the files of the nodes that store data. */
+    zonesIn(nodes: readonly WrittenSetting[][]): WrittenSetting[];
+  };
   releases: {
     /** For each release line that is known to run, oldest first, a release that can be installed. */
     known: readonly [string, ...string[]];
@@ -34,7 +40,10 @@ export interface ConfigRules {
   check(config: ClusterConfig, entries: readonly WrittenSetting[]): void;
   /** Adds those under which no transaction can even begin. */
   checkTransactions?(config: ClusterConfig): void;
+  /** Adds those under which no node can start on that version. */
+  checkUpgrade?(config: ClusterConfig, version: string): void;
   weaknesses: FindWeaknesses;
+  zoning(values: Values): Zoning;
   /** The settings by which it removes events, read or not. */
   limits?(values: Values, demands: Demands): Limit[];
 }

@@ -20,6 +20,7 @@ export type ScenarioName =
   | "rolling-upgrade"
   | "sentinel-killed"
   | "stale-primary"
+  | "zone-loss"
   | "zookeeper-killed";
 
 /** The faults that take one node that stores events down under traffic. */

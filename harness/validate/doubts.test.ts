@@ -1,17 +1,6 @@
 // Configs that every fault would pass, and that only a rule keeps from passing.
-import { join } from "node:path";
 import { expect, test } from "@jest/globals";
-import { Assessment } from "../config/assessment.js";
-import { loadCluster } from "../config/groups.js";
-import { folderWith } from "../config/testing.js";
-import { parseDemands } from "../settings/promises.js";
-
-async function assess(files, flags) {
-  using folder = folderWith(files);
-  const options = { nodes: 3, ...flags };
-  const paths = Object.keys(files).map((name) => join(folder.path, name));
-  return new Assessment((await loadCluster(paths, options)).config, parseDemands(options));
-}
+import { assess } from "../config/testing.js";
 
 const kafka = (server, consumer, kafkaVersion, ...set) =>
   assess(

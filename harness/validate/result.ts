@@ -67,7 +67,11 @@ function configSections({ notApplied }: ClusterConfig, notes: readonly string[])
 export const asJson = (value: object): RunResult["validation"] =>
   JSON.parse(JSON.stringify(value)) as RunResult["validation"];
 
-function promiseInWords({ promise }: PromiseVerdict, { resumesWithinMs, retentionMs = 0 }: Verdicts): string {
+function promiseInWords(
+  { promise }: PromiseVerdict,
+  { resumesWithinMs, retentionMs = 0, upgradeTo = "" }: Verdicts,
+): string {
+  if (promise === "upgrade") return `upgrade=${upgradeTo}`;
   if (promise === "available") return `available within ${shortDuration(resumesWithinMs)}`;
   return promise === "retention" ? `retention=${shortDuration(retentionMs)}` : promise;
 }

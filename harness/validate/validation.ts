@@ -30,6 +30,7 @@ export interface Verdicts {
   waivedSettings: string[];
   resumesWithinMs: number;
   retentionMs?: number;
+  upgradeTo?: string;
   notes: string[];
 }
 
@@ -113,7 +114,12 @@ export class Validation {
       waivedSettings: assessment.waivedSettings,
       resumesWithinMs: rig.resumesWithinMs,
       retentionMs: demands.retentionMs,
-      notes: [...config.notes, ...rig.notes],
+      upgradeTo: demands.upgradeTo,
+      notes: [
+        ...config.notes,
+        ...rig.notes,
+        ...(demands.promises.includes("zone-loss") ? assessment.zoning.notes : []),
+      ],
     };
   }
 

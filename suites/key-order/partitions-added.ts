@@ -1,5 +1,8 @@
 import { addPartition, condition, holdWorker, type Experiment, type Run } from "../../harness/index.js";
 
+/** A worker that joins takes over a partition, with any event that is not yet confirmed. */
+const handling = { inbox: "same-transaction" } as const;
+
 /** The key must move when the topic grows, and `workers` must be enough to handle its two partitions side by side. */
 export function partitionsAdded(
   key: string,
@@ -34,6 +37,7 @@ export function partitionsAdded(
       name: "partitions-added",
       shows: "Adding partitions moves a key, and its new events overtake those that wait in the old partition.",
       expect: ["reordered-effect"],
+      handling,
       story: story(false),
     },
     drained: {
@@ -41,6 +45,7 @@ export function partitionsAdded(
       shows: "A key that moves keeps its order if its old partition was drained before the topic grew.",
       expect: [],
       twin: "partitions-added",
+      handling,
       story: story(true),
     },
   };

@@ -1,4 +1,4 @@
-import type { ClusterPlan, TopicOn } from "../../cluster/cluster.js";
+import { needing, type TopicOn } from "../../cluster/cluster.js";
 import { leader } from "../../cluster/roles.js";
 import type { Run } from "../../runner/run.js";
 import { consumerAway } from "../../scenarios/consumer-away.js";
@@ -10,6 +10,8 @@ import { replyLost } from "../../scenarios/reply-lost.js";
 import { requestsLost } from "../../scenarios/requests-lost.js";
 import { scaled, shortened, type Confirmed, type Rig, type RiggedScenario } from "../../scenarios/rig.js";
 import { inTransactions, pooled } from "../../scenarios/sender.js";
+import { upgraded } from "../../scenarios/upgraded.js";
+import { zoneLost } from "../../scenarios/zone-lost.js";
 import type { Demands } from "../../settings/promises.js";
 import type { Values } from "../../settings/values.js";
 import type { ScenarioName, Weakness } from "../../settings/weakness.js";
@@ -17,12 +19,14 @@ import type { KafkaCluster } from "./cluster.js";
 import type { Properties } from "./java.js";
 import { kafkaJavaProducer } from "./java-client.js";
 import { kafka } from "./plan.js";
-import { outlives, ownFaultOf, quorumNotes, quorumOf, STAND_IN, type Quorum } from "./quorum.js";
+import { outlives, ownFaultOf, quorumNotes, quorumOf, STAND_IN } from "./quorum.js";
 import { brokerConfig } from "./requests.js";
 import { activeController, followersDropOut, quorumLeaderKilled } from "./scenarios.js";
 import { KAFKA_BROKER } from "./settings.js";
 import { kafkaTimers } from "./timers.js";
+import type { KafkaSettings } from "./topology.js";
 import { forTopic } from "./weaknesses.js";
+import { kafkaZoning } from "./zones.js";
 
 const OFFSETS = "__consumer_offsets";
 const DEFAULT_SIZE_LIMIT = 2 ** 20;
@@ -102,10 +106,8 @@ export function kafkaRig(values: Values, demands: Demands, weaknesses: readonly 
   const producer = values.all("producer");
   const outage = { timing, keepsDisks: values.isPersistent };
   const quorum = quorumOf(values, nodes);
-  const plan = (own: Quorum, ownDisks?: boolean): ClusterPlan<KafkaCluster> => ({
-    ...kafka({ nodes, ...own, config, ownDisks }),
-    needs: ["java-sources"],
-  });
+  const plan = (own: KafkaSettings, ownDisks?: boolean) =>
+    needing(kafka({ nodes, ...own, config, ownDisks }), "java-sources");
   // A fault that is aimed at the brokers' data would show nothing if it stopped the elections too.
   const stoodIn = new Set<ScenarioName>();
   const takingOut = <S extends { name: ScenarioName }>(brokers: number, scenario: S, ownDisks?: boolean) => {
@@ -121,9 +123,14 @@ export function kafkaRig(values: Values, demands: Demands, weaknesses: readonly 
   const first = quorumFault === "controller-killed" ? [leader] : [activeController, leader];
   // The longest failover: the broker's successor is elected by a controller that has first to be elected itself.
   const withController = { topic: { ...topic, ledByController: true } };
+  const inZone = kafkaZoning(values).copiesInOneZone;
   const scenarios: RiggedScenario<KafkaCluster>[] = [
     ...(nodes > 1 ? [takingOut(1, cutOff(replicas > 1, timing.detectionMs))] : []),
     takingOut(replicas, diskLost(replicas > 1 ? followersDropOut(timing.detectionMs) : undefined)),
+    takingOut(
+      replicas,
+      zoneLost({ copies: inZone }, inZone < replicas ? followersDropOut(timing.detectionMs) : undefined),
+    ),
     replyLost(producer.acks !== "0"),
     requestsLost(values.number("producer", "linger.ms", 0)),
     consumerAway(weaknesses, demands.retentionMs),
@@ -139,6 +146,7 @@ export function kafkaRig(values: Values, demands: Demands, weaknesses: readonly 
       setup: { topic: { ...withController.topic, readUncommitted } },
     },
     takingOut(values.isPersistent ? 0 : replicas, powerCut(values.isPersistent), true),
+    { ...upgraded(values.isPersistent), setup: { cluster: plan({ ...quorum, upgrade: { to: demands.upgradeTo } }) } },
   ];
   // Each change of cluster is a start, so one that is not expected to find anything waits until the end.
   const waits = ({ name }: RiggedScenario<KafkaCluster>) =>

@@ -1,3 +1,4 @@
+import { isAtLeast } from "../../runtime/install/versions.js";
 import { conflictsOf, shownSetting } from "../../settings/conflicts.js";
 import { isUnset, putDerived } from "../../settings/derived.js";
 import { LAYOUT, positive, takes, trueOrFalse } from "../../settings/kinds.js";
@@ -29,6 +30,7 @@ import {
   rolesOf,
 } from "./settings.js";
 import { kafkaWeaknesses } from "./weaknesses.js";
+import { deriveRacks, kafkaZoning, zonesOfBrokers } from "./zones.js";
 
 const MOST_IN_FLIGHT = 5;
 
@@ -62,6 +64,7 @@ function deriveKafka(config: ClusterConfig, entries: readonly WrittenSetting[]):
     });
   }
   deriveGeneration(config, entries);
+  deriveRacks(config, entries);
 }
 
 function check(config: ClusterConfig, entries: readonly WrittenSetting[]): void {
@@ -121,6 +124,7 @@ export const kafkaRules: ConfigRules = {
       controllers: takes(positive),
       "separate-controllers": takes(trueOrFalse),
       zookeeper: takes(trueOrFalse),
+      "rack-aware": takes(trueOrFalse),
     },
     broker: KAFKA_BROKER,
     topic: KAFKA_TOPIC,
@@ -129,7 +133,11 @@ export const kafkaRules: ConfigRules = {
   },
   openEnded: /^(listener\.name|config\.providers|confluent|rsm\.config|rlmm\.config|zookeeper\.ssl|sasl|ssl)\./,
   counts: { nodes: "brokers", controllers: "controllers or ZooKeeper nodes" },
-  nodeFiles: { storesData: (entries) => rolesOf(entries).includes("broker"), decidedByAnyNode: DECIDED_BY_CONTROLLER },
+  nodeFiles: {
+    storesData: (entries) => rolesOf(entries).includes("broker"),
+    decidedByAnyNode: DECIDED_BY_CONTROLLER,
+    zonesIn: zonesOfBrokers,
+  },
   releases: { known: ["3.9.2", "4.0.2", "4.1.2", "4.2.1", KAFKA_VERSION], oldest: "3.9", decidesVerdict: true },
   untested: [
     [/^(metadata\.)?log\.dirs?$/, IN_TEMPORARY_FOLDER, ["power-loss"], EMPTIED_BY_REBOOT],
@@ -163,6 +171,13 @@ export const kafkaRules: ConfigRules = {
     const { get, atMost, nodes } = conflictsOf(config);
     atMost(get("broker", "transaction.state.log.replication.factor"), nodes, "the transaction log can't be created");
   },
+  checkUpgrade(config, version) {
+    const { get, add } = conflictsOf(config);
+    const zooKeeper = get("layout", "zookeeper");
+    if (zooKeeper?.value === "true" && isAtLeast(version, "4"))
+      add(`Kafka ${version} has no ZooKeeper, so the cluster must first migrate to KRaft`, zooKeeper);
+  },
   weaknesses: kafkaWeaknesses,
+  zoning: kafkaZoning,
   limits: kafkaLimits,
 };

@@ -16,10 +16,11 @@ import type { KafkaCluster } from "./cluster.js";
  */
 export const followersDropOut =
   (detectionMs = 0): LeaveBehind<KafkaCluster> =>
-  async (run, trial, node) => {
+  async (run, trial, doomed) => {
+    const [node] = doomed;
     const { probe, layout } = run.cluster;
     const deadline = { withinMs: detectionMs + 60_000 };
-    const followers = (await run.topic.inSync()).filter((name) => name !== node);
+    const followers = (await run.topic.inSync()).filter((name) => !doomed.includes(name));
     const cuts: ActiveFault[] = [];
     for (const group of [followers.slice(0, 1), followers.slice(1)].filter(({ length }) => length > 0)) {
       const faults = [];

@@ -120,10 +120,10 @@ const clientWeaknesses: FindWeaknesses = (values) => {
   return [
     ...when(
       acks === "0" || acks === "1",
-      ["no-loss", "power-loss"],
+      ["no-loss", "power-loss", "upgrade"],
       ["producer", "acks", "all"],
       "the producer doesn't wait for a second copy",
-      ["cut-off", "disk-lost", "power-loss", ...NODE_DOWN],
+      ["cut-off", "disk-lost", "power-loss", "rolling-upgrade", ...NODE_DOWN],
     ),
     ...when(resends, "no-duplicates", idempotence, "a batch that the producer sends again is stored again", [
       "reply-lost",

@@ -11,6 +11,7 @@ import { requestsLost } from "../../scenarios/requests-lost.js";
 import { scaled, shortened, type Confirmed, type Rig } from "../../scenarios/rig.js";
 import { inTransactions, pooled } from "../../scenarios/sender.js";
 import { timingOf } from "../../scenarios/timing.js";
+import { zoneLost } from "../../scenarios/zone-lost.js";
 import type { Demands } from "../../settings/promises.js";
 import type { Values } from "../../settings/values.js";
 import type { Weakness } from "../../settings/weakness.js";
@@ -21,17 +22,21 @@ import { pulsarJavaClient } from "./java-client.js";
 import { pulsar } from "./plan.js";
 import { owner } from "./roles.js";
 import { zooKeeperKilled } from "./scenarios.js";
+import { pulsarZoning } from "./zones.js";
 
 type Config = Record<string, string>;
 
 /** The other bookies get none of the next entries. */
-const othersMissEntries: LeaveBehind<PulsarCluster> = async (run, trial, node) => {
-  const others = run.cluster.probe.region.bookies.map(({ name }) => name).filter((name) => name !== node);
+const othersMissEntries: LeaveBehind<PulsarCluster> = async (run, trial, doomed) => {
+  const others = run.cluster.probe.region.bookies.map(({ name }) => name).filter((name) => !doomed.includes(name));
   const fault = await run.inject(loseRequests(run.cluster.deployment.links(({ to }) => others.includes(to))));
   await trial.offerEvents();
   await fault.prove();
   return () => fault.heal();
 };
+
+const ensembleOf = async ({ topic }: Run<PulsarCluster>) =>
+  (await topic.newestLedger())?.ensembles.at(-1)?.bookies ?? [];
 
 const javaSender = (isTransactional: boolean) => (run: Run<PulsarCluster>) =>
   run.startPublisher({ client: { ...pulsarJavaClient(run.topic, isTransactional), sharedAs: "java-producer" } });
@@ -57,8 +62,7 @@ async function readBack(
     });
     return (await Promise.all(each)).flat();
   };
-  const newest = (await run.topic.first.internalStats()).ledgers.at(-1);
-  const ledger = newest && (await run.cluster.probe.ledger(newest.ledgerId));
+  const ledger = await run.topic.newestLedger();
   const quorums = ["EnsembleSize", "WriteQuorum", "AckQuorum"].map(
     (name) => brokerConfig[`managedLedgerDefault${name}`],
   );
@@ -106,6 +110,8 @@ export function pulsarRig(values: Values, demands: Demands, weaknesses: readonly
     autoRecoveryDaemonEnabled: "false",
   };
   const plan = (ownDisks?: boolean) => pulsar({ bookies, brokers, zooKeepers, brokerConfig, bookieConfig, ownDisks });
+  const copies = values.number("broker", "managedLedgerDefaultWriteQuorum");
+  const inZone = pulsarZoning(values).copiesInOneZone;
   const roles = [leader, owner];
   const outage = { timing, keepsDisks: values.isPersistent };
   return {
@@ -113,7 +119,8 @@ export function pulsarRig(values: Values, demands: Demands, weaknesses: readonly
     startSender: pooled(javaSender(false), values.producers),
     client: "Pulsar's Java producer on its defaults",
     scenarios: [
-      diskLost(values.number("broker", "managedLedgerDefaultWriteQuorum") > 1 ? othersMissEntries : undefined),
+      diskLost(copies > 1 ? othersMissEntries : undefined),
+      zoneLost({ copies: inZone, holders: ensembleOf }, inZone < copies ? othersMissEntries : undefined),
       ...(bookies > 1 ? [cutOff(bookies > ensemble, timing.detectionMs)] : []),
       replyLost(),
       requestsLost(),
@@ -138,5 +145,6 @@ export function pulsarRig(values: Values, demands: Demands, weaknesses: readonly
       "So that a loss shows as one, acknowledged messages are retained, autoSkipNonRecoverableData is on and auto-recovery is off.",
       "The verdict is for a namespace and a topic that have no policies besides those that were read.",
     ],
+    untestable: { upgrade: "brokerproof upgrades only Kafka and Redis" },
   };
 }

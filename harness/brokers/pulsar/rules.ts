@@ -13,6 +13,7 @@ import { PULSAR_VERSION } from "./program.js";
 import { pulsarLimits } from "./retention.js";
 import { PULSAR_BOOKIE, PULSAR_BROKER } from "./settings.js";
 import { pulsarWeaknesses } from "./weaknesses.js";
+import { doubtRacks, pulsarZoning } from "./zones.js";
 
 export const pulsarRules: ConfigRules = {
   behaviours: {
@@ -21,6 +22,7 @@ export const pulsarRules: ConfigRules = {
       brokers: takes(positive),
       "metadata-nodes": takes(positive),
       "metadata-sync": takes(trueOrFalse),
+      "rack-aware": takes(trueOrFalse),
     },
     broker: PULSAR_BROKER,
     bookie: PULSAR_BOOKIE,
@@ -45,10 +47,13 @@ export const pulsarRules: ConfigRules = {
       ["available"],
       "it limits the choice of bookies",
     ],
-    [/^bookkeeperClientIsolationGroups$/, ANY_VALUE, ["available"], "it limits the choice of bookies"],
+    [/^bookkeeperClientIsolationGroups$/, ANY_VALUE, ["available", "zone-loss"], "it limits the choice of bookies"],
+    [/^bookkeeperClientRackawarePolicyEnabled$/, /^(?!true$)/i, ["zone-loss"], "the bookies' racks are ignored"],
+    [/^bookkeeperClientMinNumRacksPerWriteQuorum$/, /^[01]$/, ["zone-loss"], "one rack may take a whole write"],
     [/^zooKeeperSessionTimeoutMillis$/, /^[1-9]/, ["available"], "it sets how soon a dead broker is noticed"],
     [/^loadManagerClassName$/, /^(?!.*\.ModularLoadManagerImpl$)/, ["available"], "it decides how topics move"],
   ],
+  derive: doubtRacks,
   check(config) {
     const { get, atMost, nodes } = conflictsOf(config);
     const [ensemble, write, ack] = ["EnsembleSize", "WriteQuorum", "AckQuorum"].map((name) =>
@@ -64,5 +69,6 @@ export const pulsarRules: ConfigRules = {
     if (coordinator?.value === "false") add("transactions need transactionCoordinatorEnabled=true", coordinator);
   },
   weaknesses: pulsarWeaknesses,
+  zoning: pulsarZoning,
   limits: pulsarLimits,
 };

@@ -11,7 +11,7 @@ import { condition } from "../../support/wait.js";
 import { allowing } from "./http.js";
 import { Namespace, type NamespaceSettings } from "./namespace.js";
 import { Partition, type SubscriptionStats } from "./partition.js";
-import type { PulsarProbe } from "./probe.js";
+import type { LedgerMetadata, PulsarProbe } from "./probe.js";
 import { readPartition, runReader } from "./read.js";
 import { serviceUrl } from "./topology.js";
 
@@ -137,9 +137,14 @@ export class PulsarTopic implements Topic<PulsarProducerSettings, PulsarConsumer
     return owner.name;
   }
 
-  async leader(): Promise<string> {
+  /** Of the first partition. */
+  async newestLedger(): Promise<LedgerMetadata | undefined> {
     const newest = (await this.first.internalStats()).ledgers.at(-1);
-    const bookie = newest && (await this.probe.ledger(newest.ledgerId))?.ensembles.at(-1)?.bookies[0];
+    return newest && this.probe.ledger(newest.ledgerId);
+  }
+
+  async leader(): Promise<string> {
+    const bookie = (await this.newestLedger())?.ensembles.at(-1)?.bookies[0];
     if (!bookie) throw new Error(`${this.path} has no ledger to write to`);
     return bookie;
   }

@@ -12,6 +12,8 @@ import { requestsLost } from "../../scenarios/requests-lost.js";
 import { scaled, shortened, type Confirmed, type Rig } from "../../scenarios/rig.js";
 import { pooled } from "../../scenarios/sender.js";
 import { timingOf } from "../../scenarios/timing.js";
+import { upgraded } from "../../scenarios/upgraded.js";
+import { zoneLost } from "../../scenarios/zone-lost.js";
 import { bytesOf, memory } from "../../settings/kinds.js";
 import type { Demands } from "../../settings/promises.js";
 import type { Values } from "../../settings/values.js";
@@ -20,6 +22,8 @@ import type { RedisCluster } from "./cluster.js";
 import { redis } from "./plan.js";
 import { VALKEY } from "./program.js";
 import { behindUntilFailover, memoryFull, restartedAtOnce, sentinelKilled, stalePrimary } from "./scenarios.js";
+import type { RedisSettings } from "./topology.js";
+import { redisZoning } from "./zones.js";
 
 const MOST_SENTINELS = 7;
 const FAILOVER_TIMEOUT_MS = 5000;
@@ -67,7 +71,7 @@ export function redisRig(values: Values, demands: Demands, weaknesses: readonly 
   const failsOver = sentinels > 0 && values.text("broker", "replica-priority") !== "0";
   const config = { ...values.all("broker"), "repl-diskless-sync-delay": "0" };
   const directives = Object.fromEntries(Object.entries(config).map(([key, value]) => [key, value || '""']));
-  const plan = (detectionMs: number, ownDisks?: boolean) =>
+  const plan = (detectionMs: number, more?: RedisSettings) =>
     redis({
       valkey: values.text("layout", "version")?.startsWith(VALKEY.title),
       replicas: servers - 1,
@@ -76,13 +80,18 @@ export function redisRig(values: Values, demands: Demands, weaknesses: readonly 
       failoverTimeoutMs,
       config: directives,
       downAfterMs: detectionMs,
-      ownDisks,
+      ...more,
     });
   const limitBytes = bytesOf(values.text("broker", "maxmemory") ?? "0");
   const hasLimit = limitBytes > 0;
   const deduplicate = values.text("producer", "deduplicate") === "true";
   const outage = { timing, keepsDisks: values.isPersistent };
   const failoverMs = timing.detectionMs + 60_000;
+  const inZone = redisZoning(values).copiesInOneZone;
+  const zone = {
+    copies: inZone === values.nodes ? servers : Math.min(inZone, servers - 1),
+    others: sentinels > Math.max(2, quorum) ? ["sentinel-1"] : [],
+  };
   const adding = deduplicate ? "a script that adds each id once" : "a plain XADD";
   return {
     setup: { cluster: plan(timing.detectionMs), producer: { waitFor } },
@@ -97,6 +106,7 @@ export function redisRig(values: Values, demands: Demands, weaknesses: readonly 
       // A shorter timer could let a failover hide the loss.
       { ...restartedAtOnce(values.isPersistent), setup: { cluster: plan(downAfterMs) } },
       diskLost(servers > 1 ? behindUntilFailover(failsOver, failoverMs) : undefined),
+      zoneLost(zone, zone.copies < servers ? behindUntilFailover(failsOver, failoverMs) : undefined),
       ...(servers > 1 ? [cutOff(failsOver, timing.detectionMs)] : []),
       ...(failsOver ? [stalePrimary(failoverMs)] : []),
       replyLost(),
@@ -105,7 +115,11 @@ export function redisRig(values: Values, demands: Demands, weaknesses: readonly 
       killed(servers > 1 ? [leader, follower] : [leader], outage),
       restarted(outage),
       ...(failsOver ? [sentinelKilled(outage)] : []),
-      { ...powerCut(values.isPersistent), setup: { cluster: plan(downAfterMs, true) } },
+      { ...powerCut(values.isPersistent), setup: { cluster: plan(downAfterMs, { ownDisks: true }) } },
+      {
+        ...upgraded(values.isPersistent),
+        setup: { cluster: plan(downAfterMs, { upgrade: { to: demands.upgradeTo } }) },
+      },
     ],
     readBack: (run) => readBack(run, config, quorum),
     resumesWithinMs: timing.statedMs,

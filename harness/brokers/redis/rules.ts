@@ -9,6 +9,7 @@ import { checkRedisPeers } from "./peers.js";
 import { NEWEST_REDIS, OLDEST_REDIS } from "./program.js";
 import { REDIS_PRODUCER, REDIS_SENTINEL, REDIS_SERVER, redisOrValkeyRelease } from "./settings.js";
 import { redisWeaknesses } from "./weaknesses.js";
+import { redisZoning } from "./zones.js";
 
 /** A lone server has nothing to fail over to. */
 function deriveRedis(config: ClusterConfig): void {
@@ -59,8 +60,10 @@ export const redisRules: ConfigRules = {
       ["no-loss", "available"],
       "ACLs decide whether replicas and Sentinels can do their work",
     ],
+    [/^loadmodule$/, ANY_VALUE, ["upgrade"], "a module must load in the new version too"],
   ],
   derive: deriveRedis,
   check,
   weaknesses: redisWeaknesses,
+  zoning: redisZoning,
 };

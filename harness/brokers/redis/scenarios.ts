@@ -71,7 +71,7 @@ export const memoryFull: RiggedScenario<RedisCluster> = {
 
 export const behindUntilFailover =
   (failsOver: boolean, withinMs: number): LeaveBehind<RedisCluster> =>
-  async (run, trial, node) => {
+  async (run, trial, [node]) => {
     const fault = await run.inject(onLeader(run, isolate(run.cluster, node)));
     await trial.offerEvents();
     await fault.prove();

@@ -14,6 +14,8 @@ export const redisWeaknesses: FindWeaknesses = (values, { promises, accepted }) 
   const spareSentinel: [Scope, string, number] = ["layout", "sentinels", Math.max(3, quorum + 1)];
   const required = server("min-replicas-max-lag") === "0" ? 0 : Number(server("min-replicas-to-write"));
   const evicts = bytesOf(server("maxmemory")) > 0 && server("maxmemory-policy").startsWith("allkeys");
+  const onSigterm = server("shutdown-on-sigterm").split(" ");
+  const savesAtShutdown = onSigterm.includes("save") || (server("save") !== "" && !onSigterm.includes("nosave"));
   const failover = ["no-loss", "available"] as const;
   const primaryLost: ScenarioName[] = ["disk-lost", ...NODE_DOWN];
 
@@ -75,6 +77,19 @@ export const redisWeaknesses: FindWeaknesses = (values, { promises, accepted }) 
       ["broker", "appendonly", "yes"],
       "a primary that restarts before the failover has lost its writes, and its replicas follow it",
       ["restarted-at-once", "power-loss"],
+    ),
+    ...when(
+      server("appendonly") === "no" && !savesAtShutdown,
+      "upgrade",
+      ["broker", "appendonly", "yes"],
+      "a primary that saves nothing as it shuts down returns empty, and its replicas follow it",
+      ["rolling-upgrade"],
+    ),
+    ...when(
+      nodes > 1 && sentinels > 0 && wait < replicas,
+      "upgrade",
+      ["producer", "wait", replicas],
+      "a primary that returns just after a failover takes writes that are then discarded",
     ),
     ...when(
       evicts,

@@ -24,6 +24,10 @@ const REDIS = "redis/redis.conf redis/sentinel.conf --nodes 3 --set sentinels=3"
 const ONE_BROKER =
   "--nodes 1 --set default.replication.factor=1 --set min.insync.replicas=1 --set offsets.topic.replication.factor=1";
 const EXTRAS = "--require no-duplicates,ordered,power-loss,retention=2d";
+const ZONES = "--set zones=a,b,c --set metadata-zones=a,b,c --require zone-loss";
+const SHARED_ZONE = `${ZONES} --set zones=a,a,b`;
+const REDIS_UPGRADE = `${REDIS} --set wait=2 --redis-version 7.0 --require upgrade=8.8`;
+const KAFKA_UPGRADE = `${KAFKA_3} --require upgrade=4.3.1`;
 const QUORUM_ONLY = "--require available --accept killed,restarted";
 const DILEMMA = /No setting keeps (no-loss and available|available and no-loss) together/;
 
@@ -103,6 +107,14 @@ export const CONFIGS: [name: string, args: string, expected?: Expected][] = [
     "redis/valkey-no-wait",
     "redis/valkey.conf redis/sentinel.conf --nodes 3 --set sentinels=3 --require no-loss",
     { ...proven("no-loss", "wait"), says: /^FAIL no-loss on Valkey 9\.1\.\d+, with/m },
+  ],
+  ["redis/zones", `${REDIS} --set wait=1 ${ZONES}`, { says: /^PASS zone-loss on Redis[^]*destroys 1 of 3 copies/m }],
+  ["redis/one-zone", `${REDIS} --set wait=1 ${ZONES} --set zones=a,a,a`, proven("zone-loss", "zones", "zone-loss")],
+  ["redis/upgrade", REDIS_UPGRADE, { says: /^PASS upgrade=8\.8 on Redis 7\.0/m }],
+  [
+    "redis/upgrade-unsaved",
+    `${REDIS_UPGRADE} --set appendonly=no --set shutdown-on-sigterm=nosave`,
+    proven("upgrade", "appendonly", "rolling-upgrade"),
   ],
   ["redis/extras", `${REDIS} --set appendfsync=always --set deduplicate=true ${EXTRAS}`],
 
@@ -228,6 +240,19 @@ export const CONFIGS: [name: string, args: string, expected?: Expected][] = [
   ],
   ["kafka/zookeeper-power-loss", `${ZOOKEEPER} --set log.flush.interval.messages=1 --require power-loss`],
   ["kafka/zookeeper-transactions", `${ZOOKEEPER} --require transactions`],
+  ["kafka/zones", `${KAFKA} ${ZONES}`],
+  [
+    "kafka/no-racks",
+    `${SEPARATE} --set default.replication.factor=2 ${SHARED_ZONE}`,
+    proven("zone-loss", "rack-aware", "zone-loss"),
+  ],
+  ["kafka/two-copies-in-a-zone", `${SEPARATE} ${SHARED_ZONE}`, proven("zone-loss", "min.insync.replicas", "zone-loss")],
+  ["kafka/upgrade", KAFKA_UPGRADE, { says: /^PASS upgrade=4\.3\.1 on Kafka 3\.9\.2/m }],
+  [
+    "kafka/upgrade-ephemeral",
+    `${KAFKA_UPGRADE} ${ONE_BROKER} --set controllers=1 --set persistent=false`,
+    proven("upgrade", "persistent", "rolling-upgrade"),
+  ],
   ["kafka/extras", `${KAFKA} --set log.flush.interval.messages=1 --set compression.type=lz4 ${EXTRAS}`],
 
   ["pulsar/safe", PULSAR],
@@ -280,6 +305,8 @@ export const CONFIGS: [name: string, args: string, expected?: Expected][] = [
     `${PULSAR} --nodes 2 --set transactionCoordinatorEnabled=true --require transactions`,
     proven("transactions", "nodes"),
   ],
+  ["pulsar/zones", `${PULSAR} ${ZONES}`],
+  ["pulsar/one-zone", `${PULSAR} ${ZONES} --set zones=a,a,a`, proven("zone-loss", "zones", "zone-loss")],
   ["pulsar/extras", `${PULSAR} ${EXTRAS}`],
 ];
 

@@ -6,6 +6,7 @@ import { quorumPart } from "./controllers.js";
 import { securityOf, type Security } from "./credentials.js";
 import { brokerEntries, INTERNAL_TOPICS } from "./described.js";
 import { BrokerLine, type Overview } from "./questions.js";
+import { zonesPart } from "./racks.js";
 import { releasePart } from "./release.js";
 import { topicParts } from "./topics.js";
 
@@ -66,6 +67,11 @@ async function read(access: Access): Promise<Part[]> {
   return [
     reported("kafka", { unlisted: { scope: "broker", source, reason: silence ?? "no broker told it" }, notes: racks }),
     reported("kafka", { entries: [layout("nodes", ids.length, source)] }),
+    zonesPart(
+      ids.map((id) => ({ id, rack: brokers.find((each) => each.id === id)?.rack })),
+      topics,
+      source,
+    ),
     releasePart(features, source),
     ...ofBrokers,
     quorumPart(ofFirst, voters, ids, source),

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { layout, type Part, type WrittenSetting } from "../../../settings/model.js";
+import { racksAsZones } from "../../../settings/racks.js";
 import { membersOf, racksInWords, reported, unknownLayout, unlisted } from "../../../settings/reported.js";
 import { NoAnswer, orNoAnswer, unreadable, type Access, type LiveReader } from "../../live.js";
 import { Admin } from "./admin.js";
@@ -83,12 +84,14 @@ async function bookiePart(admin: Admin, source: string): Promise<Part> {
     orNoAnswer(admin.get("bookies/racks-info", racks)),
   ]);
   const inRacks = Object.values(placed instanceof NoAnswer ? {} : placed).flatMap((group) => Object.entries(group));
+  const rackOf = ({ bookieId }: { bookieId: string }) => inRacks.find(([name]) => name === bookieId)?.[1].rack;
   return reported("pulsar", {
     unlisted: { scope: "bookie", source, reason: "the admin API doesn't tell it" },
     entries: [
       all instanceof NoAnswer
         ? unknownLayout("nodes", source, `the bookies can't be listed: ${all.message}`)
         : layout("nodes", all.bookies.length, source, "the registered bookies, running or not"),
+      ...(all instanceof NoAnswer ? [] : racksAsZones(all.bookies.map(rackOf), source)),
     ],
     notes: racksInWords(inRacks.map(([name, { rack }]) => ({ name, rack }))),
   });

@@ -1,4 +1,5 @@
 import { DECIDED_BY_CONTROLLER, rolesOf } from "../../../brokers/kafka/settings.js";
+import { zonesOfBrokers } from "../../../brokers/kafka/zones.js";
 import { hasHole } from "../../../settings/holes.js";
 import { layout, type Part, type WrittenSetting } from "../../../settings/model.js";
 import { groupBy } from "../../../support/lists.js";
@@ -89,6 +90,7 @@ function deploymentOf(nodes: KafkaContainer[], all: readonly ContainerRun[]): Co
       ...(apart.length > 0 ? agree("kafka", decided) : []),
       layout("nodes", countOf(containersOf(brokers)), first.container.source),
       ...quorum,
+      ...zonesOfBrokers(brokers.map(({ entries }) => entries)),
       ...brokers.flatMap(({ persistence }) => persistence),
       ...scratchData(ensemble),
     ],

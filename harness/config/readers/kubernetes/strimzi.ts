@@ -52,6 +52,12 @@ const zooKeeperLayout = (zooKeeper: Tree): WrittenSetting[] => [
   ...volatileMetadata(zooKeeper),
 ];
 
+/** Each broker's rack is this label of its machine. The files don't say which machines there are. */
+const rackLayout = (label: Tree | undefined): WrittenSetting[] =>
+  label
+    ? [layout("rack-aware", label.text?.endsWith("kubernetes.io/zone") ?? false, label.source, "from rack.topologyKey")]
+    : [];
+
 function clusterPart(cluster: Manifest, name: string, pools: readonly Manifest[]): Part {
   const { tree } = cluster;
   const [kafka, zooKeeper] = [tree.get("spec", "kafka"), tree.get("spec", "zookeeper")];
@@ -75,6 +81,7 @@ function clusterPart(cluster: Manifest, name: string, pools: readonly Manifest[]
       ...(usesZooKeeper ? zooKeeperLayout(zooKeeper) : []),
       ...(isOn("node-pools") ? [] : volatile(kafka)),
       ...poolLayout(pools),
+      ...rackLayout(kafka?.get("rack", "topologyKey")),
     ],
     unread: [...[cluster, ...pools].flatMap(unreadOfStrimzi), ...twice],
   };

@@ -52,6 +52,8 @@ const EXPRESS: Record<string, string> = {
 
 const EXPRESS_NOTE = "AWS manages the storage of Express brokers. The test cluster's brokers have a disk each.";
 
+const MOST_BROKERS = 1000;
+
 type Written = Required<Pick<Part, "entries" | "unread">>;
 
 const nothingBut = (key: string, source: string, reason: string): Written => ({
@@ -84,6 +86,17 @@ function standardDefaults(cluster: Body, group: Body | undefined): WrittenSettin
       ? internal.map((entry) => ({ ...entry, unsettled: "MSK doesn't document its value for two brokers" }))
       : []),
   ];
+}
+
+/** Each subnet is in a zone of its own, and MSK deals the brokers out evenly and gives each its zone as its rack. */
+function zonesOfSubnets(cluster: Body, group: Body | undefined): WrittenSetting[] {
+  const subnets = group?.field("client_subnets");
+  const zones = Array.isArray(subnets?.value) ? subnets.value.length : 0;
+  const nodes = Number(textOf(cluster, "number_of_broker_nodes"));
+  const aware = layout("rack-aware", true, DEFAULT_SOURCE, "set by MSK");
+  if (!subnets || !(nodes % zones === 0 && nodes > 0 && nodes <= MOST_BROKERS)) return [aware];
+  const names = Array.from({ length: nodes }, (_, at) => `subnet-${(at % zones) + 1}`);
+  return [layout("zones", names.join(), subnets.source, "one for each of client_subnets"), aware];
 }
 
 function propertiesOf(configuration: Resource): Written {
@@ -163,6 +176,7 @@ function clusterPart(cluster: Resource, configurations: readonly Resource[]): Pa
       ...(isExpress ? defaultsOf("MSK Express", "broker", EXPRESS) : standardDefaults(cluster, group)),
       ...written.entries,
       ...settingFrom(cluster.field("number_of_broker_nodes"), "layout", "nodes"),
+      ...zonesOfSubnets(cluster, group),
       layout("separate-controllers", true, DEFAULT_SOURCE, "MSK runs them"),
       layout("controllers", 3, DEFAULT_SOURCE, "MSK runs them"),
     ],
