@@ -12,7 +12,6 @@ export function reassign(on: Operated, node: string): Fault {
 export const reassignKind: FaultKind = {
   name: "reassign",
   group: "disk",
-  isOptIn: true,
   appliesTo: (roles) => "moveOff" in roles,
   // The move is the failover, so healing waits for no other.
   ...losingData("whole disk", (node, scene) => ({ ...reassign(scene, node), healsWhen: undefined })),

@@ -17,7 +17,7 @@ async function load(lines, kafkaVersion, ...set) {
   return (await loadClusters([join(folder.path, "server.properties")], options))[0].config;
 }
 
-const rigOf = (config) => new Assessment(config, parseDemands()).rig;
+const rigOf = (config, flags) => new Assessment(config, parseDemands(flags)).rig;
 const namesIn = (plan) =>
   nodesOf(plan)
     .map(({ name }) => name)
@@ -43,11 +43,11 @@ describe("the quorum", () => {
   });
 
   test.each([
-    [[], "disk-lost"],
-    [["controllers=2"], "cut-off, disk-lost"],
+    [[], "disk-lost, zone-loss"],
+    [["controllers=2"], "cut-off, disk-lost, zone-loss"],
     [["separate-controllers=true"], ""],
   ])("with %j has a stand-in in %j, which the notes name", async (set, expected) => {
-    const { scenarios, notes } = rigOf(await load("", "4.3.1", ...set));
+    const { scenarios, notes } = rigOf(await load("", "4.3.1", ...set), { require: ["no-loss,zone-loss"] });
     const stoodIn = scenarios.filter(
       ({ setup }) => setup?.cluster && namesIn(setup.cluster) === `controller-1 ${BROKERS}`,
     );

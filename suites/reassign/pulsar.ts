@@ -1,18 +1,23 @@
-import { defineCases, onLeader, reassign, type Run } from "../../harness/index.js";
+import { condition, defineCases, onLeader, reassign, type PulsarCluster, type Run } from "../../harness/index.js";
 import { nodeFailure } from "../node-failure/common.js";
 import { large, quorums } from "../pulsar-clusters.js";
 
-async function decommissionWriter(run: Run): Promise<void> {
+/** Another bookie must then take that role before anything is copied. Any other would also take ten seconds to shut down. */
+async function decommissionAuditor(run: Run<PulsarCluster>): Promise<void> {
+  const { topic } = run;
+  const auditor = await run.until(condition("a bookie is the auditor", () => topic.probe.auditor()));
+  const takesWrites = async () => (await topic.leader()) === auditor || topic.reload();
+  await run.until(condition(`a new ledger is on ${auditor}`, takesWrites));
   await (await run.startPublisher()).publish(3);
-  await (await run.inject(onLeader(run, reassign(run, await run.topic.leader())))).prove();
+  await (await run.inject(onLeader(run, reassign(run, auditor)))).prove();
   await run.stopApplication();
   await run.recover();
   // A broker that still caches what the disk held would keep the next reader waiting for the rest.
-  await run.topic.read({ uncached: true });
+  await topic.read({ uncached: true });
   await run.finish();
 }
 
-const common = { handling: nodeFailure.handling, story: decommissionWriter };
+const common = { handling: nodeFailure.handling, story: decommissionAuditor };
 
 export default defineCases("reassign", large, [
   {

@@ -84,6 +84,12 @@ export class PulsarProbe {
     return Object.keys(await this.askBookie<object>("ledger/list/")).map(Number);
   }
 
+  /** The bookie that looks for lost copies. */
+  async auditor(): Promise<string | undefined> {
+    const { Auditor: elected } = await this.askBookie<{ Auditor: string }>("autorecovery/who_is_auditor");
+    return this.region.bookies.find(({ id }) => elected.endsWith(id))?.name;
+  }
+
   /** The ledgers that the auditor has marked for auto-recovery. */
   async underReplicated(): Promise<number[]> {
     return (await this.askBookie<number[]>("autorecovery/list_under_replicated_ledger").catch(allowing(404))) ?? [];
