@@ -86,8 +86,9 @@ export class PulsarProbe {
 
   /** The bookie that looks for lost copies. */
   async auditor(): Promise<string | undefined> {
-    const { Auditor: elected } = await this.askBookie<{ Auditor: string }>("autorecovery/who_is_auditor");
-    return this.region.bookies.find(({ id }) => elected.endsWith(id))?.name;
+    const { bookies } = this.region;
+    const { text } = await this.askAny(bookies, "GET", "/api/v1/autorecovery/who_is_auditor");
+    return bookies.find(({ id }) => text.trim().endsWith(id))?.name;
   }
 
   /** The ledgers that the auditor has marked for auto-recovery. */
