@@ -40,3 +40,9 @@ test.each(BROKER_NAMES)("%s: each promise that it offers has a config that fails
   );
   expect(new Set(failed)).toEqual(offered);
 });
+
+test("each unsafe case has a twin, or says why none exists", () => {
+  const paired = new Set(cases.flatMap(({ id, twinIds }) => (twinIds.length > 0 ? [id, ...twinIds] : [])));
+  const alone = cases.filter(({ id, expect: damage, noTwin }) => damage.length > 0 && !paired.has(id) && !noTwin);
+  expect(alone.map(({ id }) => id)).toEqual([]);
+});

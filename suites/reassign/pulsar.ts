@@ -10,11 +10,7 @@ async function decommissionAuditor(run: Run<PulsarCluster>): Promise<void> {
   await run.until(condition(`a new ledger is on ${auditor}`, takesWrites));
   await (await run.startPublisher()).publish(3);
   await (await run.inject(onLeader(run, reassign(run, auditor)))).prove();
-  await run.stopApplication();
-  await run.recover();
-  // A broker that still caches what the disk held would keep the next reader waiting for the rest.
-  await topic.read({ uncached: true });
-  await run.finish();
+  await run.finish({ fromDisk: true });
 }
 
 const common = { handling: nodeFailure.handling, story: decommissionAuditor };
