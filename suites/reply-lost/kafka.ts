@@ -5,10 +5,9 @@ import { afterRejection, afterRejectionReplaced, concurrentIdempotent } from "./
 import { deliveryTimeout, javaIdempotent } from "./kafka-java.js";
 import { fireAndForget, inFlightReorder, oneInFlight } from "./kafka-lost-requests.js";
 
-const tapped = needing(kafka(), "tap");
-const withJava = needing(tapped, "java-sources");
+const withJava = needing(kafka(), "java-sources", "tap");
 
-export default defineCases("reply-lost", tapped, [
+export default defineCases("reply-lost", needing(kafka(), "tap"), [
   {
     ...plainRetry,
     setting: "a producer that isn't idempotent, which kafkajs retries",
