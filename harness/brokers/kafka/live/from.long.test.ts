@@ -139,6 +139,7 @@ test("a user who may only describe reads it all, and the brokers log nothing but
   });
   expect(keysOf(orders.unresolved)).toEqual(["version"]);
   expect(orders.notes.join()).toContain("east (broker 1, broker 2), west (broker 3)");
+  expect(valuesOf(orders)).toMatchObject({ zones: "east,east,west", "rack-aware": "true" });
   expect(JSON.stringify(clusters)).not.toContain(SECRET);
   expect(topic(await readAs("reader", { kafkaVersion: KAFKA_VERSION }), "orders").unresolved).toEqual([]);
 
