@@ -4,6 +4,10 @@ const CRLF = 2;
 
 type Fields = Map<string, string>;
 
+/** A method and a path, without the parts that have a digit and are no version, since those are values. */
+export const routeOf = (request: string): string =>
+  request.replace(/\?.*/s, "").replace(/(?<=\/)(?!v\d+(\/|$))[^/]*\d[^/]*/g, "?");
+
 /** Whatever doesn't begin with a letter, such as TLS, may never end a line. */
 function* firstLine(shape: RegExp): Reading<string[]> {
   const first = (yield 1).toString("latin1");
@@ -43,7 +47,7 @@ export function framing(): Framing {
       const [method = "", path = ""] = yield* firstLine(/^([A-Z]+) ([^ ?]+)\S* HTTP\/1\.[01]$/);
       const type = `${method} ${path}`;
       open.push(type);
-      return { type, exchange: type, rest: bodyOf(yield* fields(), 0) };
+      return { type, gist: { text: routeOf(type) }, exchange: type, rest: bodyOf(yield* fields(), 0) };
     },
     *reply() {
       const [status = ""] = yield* firstLine(/^HTTP\/1\.[01] (\d{3})/);

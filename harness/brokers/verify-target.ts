@@ -1,7 +1,7 @@
-import type { Cluster, ClusterPlan, ProducerSettingsOf, TopicSettingsOf } from "../cluster/cluster.js";
-import type { Run } from "../runner/run.js";
+import type { ClientSpec } from "../clients/protocol.js";
+import type { Cluster, ClusterPlan, TopicOf, TopicOn, TopicSettingsOf } from "../cluster/cluster.js";
 
-/** Where the consumer finds its work. */
+/** Where the service finds a topic. */
 export interface BrokerAddress {
   url: string;
   topic: string;
@@ -12,23 +12,36 @@ export interface BrokerAddress {
 export interface VerifyTarget<C extends Cluster = Cluster> {
   /** The smallest cluster that loses nothing when its broker is killed. */
   plan: ClusterPlan<C>;
-  /** Must store an event each time that it is sent. */
-  producer?: ProducerSettingsOf<C>;
+  /** How many such clusters a core carries, with their services. */
+  clustersPerCore: number;
   /** Where instances share work only by partition: a topic with two. */
   twoPartitions?: TopicSettingsOf<C>;
   /** A consumer that has reached an event has been given all before it in the partition. */
   redeliversInOrder?: boolean;
+  /** A read of a topic takes long, and `storedCount` changes whenever its answer would. */
+  isSlowToRead?: boolean;
+  /** The requests that record a consumer's progress, by the tap's types. */
+  confirms: RegExp;
+  /** The requests that leave anything behind, those among them. The others read, or keep a session alive. */
+  isStep(type: string): boolean;
 
-  /** Readies the group, and says where it is. */
-  prepare(run: Run<C>): Promise<BrokerAddress>;
-  /** The node that the consumer talks to. */
-  brokerNode(run: Run<C>): Promise<string>;
+  /** For a further topic that the same group reads. */
+  beside?(first: TopicOf<C>): TopicSettingsOf<C>;
+  addressOf(on: TopicOn<C>): BrokerAddress;
+  /** Passes no link, so that the tap sees only the service. It stores an event each time that it is sent. */
+  producerOf(on: TopicOn<C>): ClientSpec;
+  /** Readies the group of these topics, and removes what an earlier service kept in the broker. */
+  prepare?(cluster: C, topics: TopicOf<C>[]): Promise<unknown>;
+  /** The node that the service talks to. */
+  brokerNode(on: TopicOn<C>): Promise<string>;
   /** Does now what the broker would do once the members' time-outs had passed. */
-  endSessions(run: Run<C>): Promise<void>;
-  /** Likewise for the wait before an event that was delivered and never confirmed can be delivered again. */
-  hurryRedelivery?(run: Run<C>): Promise<void>;
+  endSessions(on: TopicOn<C>): Promise<void>;
+  /** Moves the group, which has no members, past all that the topic holds. */
+  skipAll(on: TopicOn<C>): Promise<unknown>;
+  /** Ends the wait before an event that was delivered and never confirmed can be delivered again. */
+  redelivery?: { hurry(on: TopicOn<C>): Promise<void>; afterMs: number };
   /** Why the broker gives work to only one instance at a time, if it does. */
-  whyOneAtATime?(run: Run<C>): Promise<string | undefined>;
+  whyOneAtATime?(on: TopicOn<C>): Promise<string | undefined>;
   /** Why what is unconfirmed will never be delivered again, if the broker's state shows that. */
-  whyAbandoned?(run: Run<C>): Promise<string | undefined>;
+  whyAbandoned?(on: TopicOn<C>): Promise<string | undefined>;
 }

@@ -34,7 +34,7 @@ function parseShard(text: string): Shard {
 export const shardOption = (): Option =>
   new Option("--shard <I/N>", "run only the I-th of N shares").argParser(parseShard);
 
-export const jobsOption = (usual: number): Option =>
+export const jobsOption = (usual?: number): Option =>
   new Option("--jobs <n>", "how many clusters run at once").argParser(parseJobs).default(usual);
 
 export const withLiveOptions = (command: Command): Command =>

@@ -15,6 +15,8 @@ export interface AppEvent {
   producer?: string;
   /** Sent in place of the harness's own JSON, for a consumer that expects another shape. */
   payload?: string;
+  /** Likewise, what goes with that payload. */
+  envelope?: Partial<Pick<Message, "key" | "bytes" | "headers">>;
   /** Where the producer can choose one, in place of the key's. */
   partitionIndex?: number;
 }
@@ -49,4 +51,8 @@ export const messageOfEvent = (event: AppEvent): Message => ({
   payload: encodeEvent(event),
   isTombstone: event.value === null || undefined,
   partition: event.partitionIndex,
+  ...event.envelope,
 });
+
+export const contentOf = ({ payload, bytes }: Message): string | Buffer =>
+  bytes === undefined ? payload : Buffer.from(bytes, "base64");

@@ -12,6 +12,10 @@ export interface Message {
   id: string;
   key: string;
   payload: string;
+  /** Base64. It is sent in place of the payload, which is then only how it reads as text. */
+  bytes?: string;
+  /** Kafka's headers, Pulsar's properties, or further fields of a Redis entry. */
+  headers?: Record<string, string>;
   /** Deletes the key. Where the broker has tombstones, the payload travels beside the empty value. */
   isTombstone?: boolean;
   /** Where the client can choose one, in place of the key's. */

@@ -16,6 +16,8 @@ export interface StoredEvent {
   position: string;
   /** Of the payload as it was read. */
   checksum?: number;
+  /** If asked for: the payload, the headers' values and the key, a line each. */
+  text?: string;
 }
 
 /** Which worker a consumer is for. */
@@ -49,7 +51,7 @@ export interface Topic<ProducerSettings = object, ConsumerSettings = object> {
   /** The nodes that the broker counts on for the next write: the ISR, the live bookies, the primary and its replicas. */
   inSync(): Promise<string[]>;
   /** All that a new reader gets, each partition in log order. `uncached` may disturb clients to get past caches. */
-  read(options?: { uncached?: boolean }): Promise<StoredEvent[]>;
+  read(options?: { uncached?: boolean; withText?: boolean }): Promise<StoredEvent[]>;
 
   /** Moves the group, which has no members, back to the beginning. */
   rewind(): Promise<void>;

@@ -12,7 +12,7 @@ export interface InterceptionFault extends Fault {
 }
 
 const name = z.string().min(1);
-const interceptionShape = onlyFields<Interception>({
+const interceptionShape = onlyFields<Omit<Interception, "gist">>({
   of: z.enum(["request", "reply"]),
   type: name.or(z.array(name).min(1)).optional(),
   nth: z.int().min(1).optional(),

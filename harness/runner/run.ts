@@ -18,6 +18,7 @@ import {
   type StoredEvent,
   type Topic,
   type TopicOf,
+  type TopicSettingsOf,
 } from "../cluster/cluster.js";
 import { takeReadings, type Readings } from "../cluster/readings.js";
 import { aimFault } from "../faults/catalogue.js";
@@ -148,9 +149,10 @@ export class Run<C extends Cluster = Cluster> {
     return this.supervisor.startStage(client);
   }
 
-  /** A further topic, with default settings, for as long as the application runs. */
-  async createTopic(purpose: string): Promise<TopicOf<C>> {
-    const topic = await within("the topic takes writes", this.cluster.createTopic(nextTopicName(purpose)), this);
+  /** A further topic, for as long as the application runs. */
+  async createTopic(purpose: string, settings?: TopicSettingsOf<C>): Promise<TopicOf<C>> {
+    const creating = this.cluster.createTopic(nextTopicName(purpose), settings);
+    const topic = await within("the topic takes writes", creating, this);
     // A cluster that is too broken to remove it is about to be replaced.
     this.use({ [Symbol.asyncDispose]: () => within("it is removed", topic.remove(), this).catch(() => undefined) });
     return topic as TopicOf<C>;

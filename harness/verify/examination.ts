@@ -1,209 +1,130 @@
-import { join } from "node:path";
-import type { Publisher } from "../app/publisher/publisher.js";
-import type { BrokerAddress, VerifyTarget } from "../brokers/verify-target.js";
-import type { AppEvent } from "../clients/event.js";
-import type { Run } from "../runner/run.js";
-import { keepSecret } from "../support/masking.js";
-import { condition, DeadlineMissed, type Condition, type Truthy } from "../support/wait.js";
+import { condition, type Condition } from "../support/wait.js";
 import { duration } from "../support/words.js";
-import type { ConsumerSpec } from "./consumer-spec.js";
-import { UserDatabase } from "./database.js";
-import { Effects } from "./effects.js";
-import { environmentFor } from "./environment.js";
 import { Gate, type GatePlace } from "./gate.js";
-import { Instance } from "./instance.js";
-import { commitPointsOf, committedWrites, describePoint, pointsOf, type Write, type WritePoint } from "./writes.js";
+import { HeldStep } from "./held-step.js";
+import type { Baseline } from "./hidden-repeats.js";
+import type { Lesson } from "./lesson.js";
+import { RAISE_PATIENCE, Sandbox, type furnish } from "./sandbox.js";
+import { Script, type ServiceEvent } from "./script.js";
+import type { ServiceStep } from "./steps.js";
+import { describePoint, type WritePoint } from "./writes.js";
 
-export interface Burst {
-  all: AppEvent[];
-  /** All but the first, which a waiting consumer gets alone. */
-  batched: AppEvent[];
-  middle: AppEvent;
-  last: AppEvent;
-}
-
-/** Why a round never had the consumer where it was meant to be. */
+/** Why a round never had the service where it was meant to be. */
 export interface Miss {
   why: string;
-  /** The consumer was seen to do its work without coming that way. Any other miss leaves the window unknown. */
+  /** The service was seen to do its work without coming that way. Any other miss leaves the window unknown. */
   isRuledOut?: boolean;
-  /** It had confirmed an event of which it had committed nothing. */
-  confirmsFirst?: boolean;
 }
 
-export const RAISE_PATIENCE = "If it is only slow, raise --patience.";
-
-const BROKER_RETURNS_MS = 300_000;
-const SHORTEST_GRACE_MS = 7000;
-
-/** The user's consumer in one case: its instances, its database, and what it is sent. */
-export class Examination {
-  readonly db: UserDatabase;
-  readonly effects: Effects;
-  readonly instances: Instance[] = [];
-  /** Repeats included. */
-  readonly acknowledged: AppEvent[] = [];
-  /** What the consumer was seen to write for its first events. */
-  points: WritePoint[] = [];
-  commitPoints: WritePoint[] = [];
-  /** Why the broker has events that the consumer will never confirm. */
+/** The user's service in one window: what is known of it, and the ways to catch it at a place. */
+export class Examination extends Sandbox {
+  readonly script: Script;
+  baseline: Baseline = { events: [], writes: [] };
+  /** The events that a drain has found missing. No later one waits for them. */
+  readonly givenUp = new Set<ServiceEvent>();
+  /** Why the broker has events that the service will never confirm. */
   abandoned: string | undefined;
   /** The missing events may only be waiting, in a table or in memory, for longer than the user's patience. */
   mayHavePutBy = false;
-  private address: BrokerAddress | undefined;
-  private publisher: Promise<Publisher> | undefined;
-  private keys = 0;
 
   constructor(
-    readonly run: Run,
-    readonly spec: ConsumerSpec,
-    readonly target: VerifyTarget,
-    readonly partitions: number,
+    parts: Awaited<ReturnType<typeof furnish>>,
+    readonly lesson: Lesson,
   ) {
-    this.db = run.use(new UserDatabase(run.db, spec));
-    this.effects = new Effects(this.db, spec.payloads);
+    super(parts);
+    this.script = new Script(parts.spec.inputs, (fields) => parts.run.event(fields));
   }
 
-  get first(): Instance {
-    const [first] = this.instances;
-    if (!first) throw new Error("the consumer has not been started");
-    return first;
+  /** A request that was never acknowledged and left nothing behind need never take effect. */
+  get dueEvents(): ServiceEvent[] {
+    const { traces, feed } = this;
+    return traces.events.filter((event) => traces.has(event) || feed.acknowledged.some(({ id }) => id === event.id));
   }
 
-  /** All but the first, which was applied before the writes were watched. */
-  get watchedEvents(): string[] {
-    return [...new Set(this.acknowledged.map(({ id }) => id))].slice(1);
+  get missing(): ServiceEvent[] {
+    return this.dueEvents.filter((event) => !this.traces.isAccountedFor(event));
   }
 
-  /** How long the consumer gets to do something before it is taken never to do it. A short hold doesn't shorten it. */
-  get graceMs(): number {
-    return Math.max(this.spec.holdMs, SHORTEST_GRACE_MS);
+  /** The user's query already convicts it. */
+  get isConvicted(): boolean {
+    const { traces, givenUp } = this;
+    const lacksRow = (event: ServiceEvent) => givenUp.has(event) && traces.effects?.count(event.id) === 0;
+    return traces.effects?.hasSurplus === true || this.missing.some(lacksRow);
   }
 
-  async startInstance(): Promise<Instance> {
-    const number = this.instances.length + 1;
-    const name = `consumer-${number}`;
-    const broker = (this.address ??= await this.target.prepare(this.run));
-    const { role, url: databaseUrl } = await this.db.addRole(number);
-    this.run.signal.throwIfAborted();
-    keepSecret([new URL(databaseUrl).password]);
-    const instance = new Instance({
-      name,
-      role,
-      command: this.spec.command,
-      env: environmentFor(process.env, { broker, databaseUrl, instance: number }),
-      logPath: join(this.run.logFolder, `${name}.log`),
-      beforeRestart: (stop) => this.endSessions(stop),
-    });
-    this.instances.push(this.run.use(instance));
-    instance.start();
-    return instance;
-  }
-
-  /** Saves waiting out the time-outs of members that are dead or frozen. It waits for a broker that is down. */
-  async endSessions(signal = this.run.signal): Promise<void> {
-    const ended = condition("the group's sessions have ended", () =>
-      this.target.endSessions(this.run).then(() => true),
-    );
-    await this.run.until(ended, { signal, withinMs: BROKER_RETURNS_MS });
-  }
-
-  /** An event that is about to be sent. A key is used again only once its last event is settled. */
-  event(key = `order-${++this.keys}`): AppEvent {
-    const event = this.run.event({ key });
-    this.effects.expect(event);
-    return { ...event, payload: this.spec.payloads.render(event) };
-  }
-
-  /** New keys and known ones, since a consumer may write different rows for each. */
-  burst(): Burst {
-    const known = (back: number) => this.event(`order-${Math.max(this.keys - back, 1)}`);
-    const head = [known(0), this.event()];
-    const [middle, next, last] = [this.event(), this.keys > 3 ? known(3) : this.event(), this.event()];
-    const all = [...head, middle, next, last];
-    return { all, batched: all.slice(1), middle, last };
-  }
-
-  async send(...events: AppEvent[]): Promise<void> {
-    const publisher = await (this.publisher ??= this.run.startPublisher());
-    for (const event of events) this.acknowledged.push(await publisher.persist(event));
-  }
-
-  /** The consumer is frozen meanwhile, so that one that takes batches gets a batch. */
-  async sendTogether(events: AppEvent[]): Promise<void> {
-    await this.first.pause();
-    await this.send(...events);
-    await this.first.resume();
-  }
-
-  /** Learns where the consumer can be stopped. */
-  async learnPoints(): Promise<void> {
-    const writes = await this.writes();
-    this.points = pointsOf(writes);
-    this.commitPoints = commitPointsOf(writes);
-  }
-
-  writes(): Promise<Write[]> {
-    return committedWrites(this.db);
-  }
-
-  /** A committed row names the event, which need not be the row that applies it. */
-  async hasStored({ id }: AppEvent): Promise<boolean> {
-    return (await this.writes()).some(({ events }) => events.includes(id));
+  /** Sends events, a burst by default. Unless there is a miss, the service is then held before that step. */
+  async holdAt(step: ServiceStep, only?: ServiceEvent) {
+    // A confirmation that is still due would be caught in place of the next.
+    if (step.confirms) await this.happens(this.owesNothing, this.graceMs);
+    const held = this.run.use(await HeldStep.arm(this.taps[step.side], step));
+    const missesWith = async (events: ServiceEvent[]) => {
+      await this.feed.offer(events);
+      return this.misses(held.isCaught, held.name, events);
+    };
+    const events = only ? [only] : (await this.script.burst()).all;
+    let miss = await missesWith(events);
+    if (miss?.isRuledOut) {
+      // It was learned from single events, of a new key and of a known one.
+      const key = this.script.newKey();
+      for (let tries = 2 * this.spec.inputs.length; miss?.isRuledOut && tries > 0; tries--) {
+        events.splice(0, Infinity, await this.script.event(key));
+        miss = await missesWith(events);
+      }
+    }
+    return Object.assign(held, { events, miss: miss && { ...miss, isRuledOut: miss.isRuledOut && step.isRare } });
   }
 
   /** Stops the rows about these events or, where the rows don't name their events, all of them. */
-  async closeGate(moment: GatePlace["moment"], events: AppEvent[], point?: WritePoint, role?: string): Promise<Gate> {
-    const canTell = point?.namesEvents ?? this.points.some(({ namesEvents }) => namesEvents);
-    const place = { moment, point, role, events: canTell ? events.map(({ id }) => id) : [] };
-    return this.run.use(await Gate.close(this.db, place));
+  async closeGate(moment: GatePlace["moment"], events: ServiceEvent[], point?: WritePoint): Promise<Gate> {
+    const canTell = point?.namesEvents ?? this.lesson.points.some(({ namesEvents }) => namesEvents);
+    return this.run.use(
+      await Gate.close(this.db, { moment, point, events: canTell ? events.map(({ id }) => id) : [] }),
+    );
   }
 
-  /** Sends a burst with a gate closed on part of it. Unless there is a miss, the consumer is then held there. */
-  async holdBurst(moment: GatePlace["moment"], part: keyof Omit<Burst, "all">, point?: WritePoint) {
-    const burst = this.burst();
-    const held = [burst[part]].flat();
-    const gate = await this.closeGate(moment, held, point);
-    await this.sendTogether(burst.all);
-    return Object.assign(gate, { burst, miss: await this.misses(gate, held) });
+  /** Sends a burst. Unless there is a miss, Postgres then holds the first write of the event in its middle. */
+  async holdMiddleWrite() {
+    const { all, middle } = await this.script.burst();
+    const gate = await this.closeGate("write", [middle]);
+    await this.feed.offer(all);
+    return Object.assign(gate, { middle, miss: await this.missesGate(gate, [middle]) });
   }
 
-  /** Waits until the consumer is held at the gate, and otherwise says why it wasn't. */
-  async misses(gate: Gate, events: AppEvent[]): Promise<Miss | undefined> {
-    const seen: { isHeld?: boolean; appliedAt?: number } = {};
-    const write = gate.point ? describePoint(gate.point) : "write that names them";
-    const settled = condition(`the consumer makes its ${write}`, async () => {
-      seen.isHeld = (await gate.held()).length > 0;
-      if (seen.isHeld) return true;
-      const effects = await this.effects.read();
-      if (events.every(({ id }) => effects.count(id) > 0)) seen.appliedAt ??= performance.now();
-      return seen.appliedAt !== undefined && performance.now() - seen.appliedAt > this.graceMs;
+  missesGate(gate: Gate, events: ServiceEvent[]): Promise<Miss | undefined> {
+    const isHeld = condition("it is held", async () => (await gate.held()).length > 0);
+    return this.misses(isHeld, gate.point ? describePoint(gate.point) : "write that names them", events);
+  }
+
+  /** Waits until the service has come to a place, and otherwise says why it hasn't. */
+  async misses(isThere: Condition, place: string, events: ServiceEvent[]): Promise<Miss | undefined> {
+    const seen: { isThere?: unknown; doneAt?: number } = {};
+    const settled = condition(`the service comes to its ${place}`, async () => {
+      if ((seen.isThere = await isThere.holds())) return true;
+      const [owed, traces] = [await this.feed.owed(), await this.traces.read()];
+      const wasRefused = (event: ServiceEvent) => owed === 0 && !this.dueEvents.includes(event);
+      if (events.every((event) => traces.isAccountedFor(event) || wasRefused(event))) seen.doneAt ??= performance.now();
+      return seen.doneAt !== undefined && performance.now() - seen.doneAt > this.graceMs;
     });
     const withinMs = this.spec.patienceMs + this.graceMs;
     if (!(await this.happens(settled, withinMs))) {
-      return { why: `it neither applied its events nor came to the write in ${duration(withinMs)}. ${RAISE_PATIENCE}` };
+      return {
+        why: `it neither applied its events nor came to its ${place} in ${duration(withinMs)}. ${RAISE_PATIENCE}`,
+      };
     }
-    if (seen.isHeld) return undefined;
-    return { why: `it applied its events with no ${write}, so no fault was placed there`, isRuledOut: true };
+    if (seen.isThere) return undefined;
+    return { why: `it applied its events with no ${place}, so no fault was placed there`, isRuledOut: true };
   }
 
-  /** A missed deadline quotes the consumer. */
-  async until<T>(wanted: Condition<T>, withinMs: number): Promise<Truthy<T>> {
-    try {
-      return await this.run.until(wanted, { withinMs });
-    } catch (error) {
-      throw error instanceof DeadlineMissed ? this.failure(`${error.message}. ${RAISE_PATIENCE}`) : error;
-    }
-  }
-
-  /** For what a correct consumer may never do. */
-  async happens(wanted: Condition, withinMs: number): Promise<boolean> {
-    const endsAt = performance.now() + withinMs;
-    const watch = async () => ((await wanted.holds()) ? "yes" : performance.now() > endsAt && "no");
-    return (await this.until(condition(wanted.what, watch), withinMs + this.spec.patienceMs)) === "yes";
-  }
-
-  failure(what: string): Error {
-    return new Error([what, ...this.instances.map((instance) => instance.lastWords())].join("\n"));
+  /** Makes the condition hurry the broker each time that it has been false for a while. */
+  hurrying(wanted: Condition): Condition {
+    const { feed } = this;
+    let hurriedAt = performance.now();
+    return condition(wanted.what, async () => {
+      if (await wanted.holds()) return true;
+      if (performance.now() - hurriedAt < (feed.hurriesAfterMs ?? Infinity)) return false;
+      await feed.hurry();
+      hurriedAt = performance.now();
+      return false;
+    });
   }
 }

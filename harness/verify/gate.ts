@@ -1,15 +1,13 @@
 import type pg from "pg";
 import { within } from "../support/wait.js";
 import type { UserDatabase } from "./database.js";
-import type { WritePoint } from "./writes.js";
+import { placeOfPoint, type WritePoint } from "./writes.js";
 
 export interface GatePlace {
   /** Just before a row is written, or inside the commit of the transaction that wrote it. */
   moment: "write" | "commit";
   /** Any by default. */
   point?: WritePoint;
-  /** Any instance's by default. */
-  role?: string;
   /** Only rows that name one of these; with none, any row. */
   events: string[];
 }
@@ -23,7 +21,7 @@ export interface Backend {
   isAtGate: boolean;
 }
 
-/** Stops the consumer's database connections at a place, until it is opened. */
+/** Stops the service's database connections at a place, until it is opened. */
 export class Gate {
   private isOpen = false;
 
@@ -34,14 +32,14 @@ export class Gate {
     readonly point: WritePoint | undefined,
   ) {}
 
-  static async close(db: UserDatabase, { moment, point, role = "", events }: GatePlace): Promise<Gate> {
+  static async close(db: UserDatabase, { moment, point, events }: GatePlace): Promise<Gate> {
     const holder = await db.pool.connect();
     try {
       const { rows } = await within(
         "the gate is closed",
         holder.query<{ pid: number }>(
-          "SELECT pg_backend_pid() AS pid, pg_advisory_lock(brokerproof.lock_of($1, $2, $3, event)) FROM unnest($4::text[]) event",
-          [moment, point ? `${point.operation} ${point.table}` : "", role, events.length > 0 ? events : [""]],
+          "SELECT pg_backend_pid() AS pid, pg_advisory_lock(brokerproof.lock_of($1, $2, event)) FROM unnest($3::text[]) event",
+          [moment, placeOfPoint(point), events.length > 0 ? events : [""]],
         ),
       );
       return new Gate(db, holder, rows[0]?.pid ?? 0, point);

@@ -55,10 +55,10 @@ export const unevenWrites = (writes: Write[], baseline: Baseline, events: string
   [...new Set(writes.map(({ table }) => table))].flatMap((table) => unevenIn(table, writes, baseline, events));
 
 /** The control for the user's query: the tables whose rows it gives twice once they are there twice. */
-async function countedTables({ db, effects }: Examination, writes: Write[]): Promise<string[]> {
+async function countedTables({ db, traces }: Examination, query: string): Promise<string[]> {
   const tables = [];
-  for (const [table, relation] of new Map(writes.map(({ table, relation }) => [table, relation]))) {
-    if ((await db.effectCountIfDoubled(relation)) > effects.all.length) tables.push(table);
+  for (const [table, relation] of new Map(traces.writes.map(({ table, relation }) => [table, relation]))) {
+    if ((await db.effectCountIfDoubled(query, relation)) > (traces.effects?.all.length ?? 0)) tables.push(table);
   }
   return tables;
 }
@@ -67,11 +67,12 @@ async function countedTables({ db, effects }: Examination, writes: Write[]): Pro
  * For when the query shows one effect for each event: why the committed writes leave that in doubt, if they do. It is
  * no conviction, since a second write may be a harmless count of attempts.
  */
-export async function doubtAboutEffects(exam: Examination, baseline: Baseline): Promise<string | undefined> {
-  const writes = await exam.writes();
-  const events = exam.watchedEvents;
+export async function doubtAboutEffects(exam: Examination, query: string): Promise<string | undefined> {
+  const { traces, baseline, spec } = exam;
+  const writes = traces.writes.filter(({ table }) => !spec.ignored?.includes(table));
+  const events = traces.events.slice(1).flatMap((event) => (traces.isApplied(event) ? [event.id] : []));
   const uneven = unevenWrites(writes, baseline, events).filter(({ isUsual }) => isUsual);
-  const tables = await countedTables(exam, writes);
+  const tables = await countedTables(exam, query);
   if (tables.length === 0) {
     return uneven[0] && `the --effects query can't show a repeat, and ${uneven[0].description}\n${ADVICE}`;
   }
@@ -85,7 +86,7 @@ export async function doubtAboutEffects(exam: Examination, baseline: Baseline): 
     return `the --effects query can't show a repeat that is an UPDATE, and by UPDATE ${hidden.description}\n${ADVICE}`;
   // From outside, a log of deliveries beside the payments looks just like payments beside a queried inbox.
   for (const { table, isDeparture, description } of uneven.filter((each) => !tables.includes(each.table))) {
-    if (isDeparture && !exam.spec.acceptedTables?.includes(table)) {
+    if (isDeparture && !spec.acceptedTables?.includes(table)) {
       const choice = `If that is the change, query it. If it is only bookkeeping, add --accept ${WRITES_TO}${table}.`;
       return `the --effects query can't show a repeat or a gap in ${table}, and ${description}\n${choice}`;
     }

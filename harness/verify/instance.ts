@@ -1,24 +1,29 @@
+import type { Socket } from "node:net";
 import { setTimeout as delay } from "node:timers/promises";
-import { startProcess } from "../runtime/local/process.js";
+import { startProcess, type LocalProcess } from "../runtime/local/process.js";
 import { describeExit } from "../runtime/node.js";
-import type { Exit, HostProcess } from "../runtime/runtime.js";
+import type { Exit } from "../runtime/runtime.js";
 import { logTail } from "../support/logs.js";
 import { Masker } from "../support/masking.js";
 import { within } from "../support/wait.js";
-import { ConsumerLog } from "./consumer-log.js";
+import type { Network } from "./network/index.js";
+import { ServiceLog } from "./service-log.js";
 
 export interface InstanceSetup {
   name: string;
   /** The Postgres role that only this instance connects as. */
   role: string;
   command: string[];
+  network: Network;
+  /** Its `PORT`. */
+  port: number;
   env: NodeJS.ProcessEnv;
   logPath: string;
   /** Runs between a death and the next start. */
   beforeRestart(stop: AbortSignal): Promise<void>;
 }
 
-const RESTART_BACKOFF_MS = { first: 100, longest: 2000 };
+const RESTART_BACKOFF_MS = { first: 100, longest: 400 };
 const LAST_OUTPUT_MS = 1000;
 
 /** One copy of the user's command, started again whenever it exits, as a supervisor would. */
@@ -29,14 +34,28 @@ export class Instance {
   readonly exits: Exit[] = [];
   /** When the command was last started, by `performance.now()`. */
   startedAt = 0;
-  private readonly log: ConsumerLog;
-  private process: HostProcess | undefined;
+  readonly log: ServiceLog;
+  private process: LocalProcess | undefined;
   private supervision: { stop: AbortController; ended: Promise<unknown> } | undefined;
   private failure: Error | undefined;
+  private isFrozen = false;
 
   constructor(private readonly setup: InstanceSetup) {
     ({ name: this.name, role: this.role } = setup);
-    this.log = new ConsumerLog(setup.logPath);
+    this.log = new ServiceLog(setup.logPath);
+  }
+
+  get isRunning(): boolean {
+    return this.process !== undefined;
+  }
+
+  /** It runs or is about to, and is neither frozen nor asked to stop. */
+  get isInService(): boolean {
+    return this.supervision?.stop.signal.aborted === false && !this.isFrozen;
+  }
+
+  dial(): Promise<Socket> {
+    return this.setup.network.dial(this.setup.port);
   }
 
   start(): void {
@@ -51,17 +70,26 @@ export class Instance {
   /** SIGKILL to the command and all that it started. It stays down until `start`. */
   async kill(): Promise<void> {
     const { supervision } = this;
-    this.supervision = undefined;
+    [this.supervision, this.isFrozen] = [undefined, false];
     supervision?.stop.abort();
     await this.process?.kill();
     await supervision?.ended;
   }
 
+  /** SIGTERM to the command and all that it started. `kill` ends what is left, and must come before `start`. */
+  async terminate(): Promise<void> {
+    this.supervision?.stop.abort();
+    this.note("sent SIGTERM");
+    await this.process?.terminateFamily();
+  }
+
   async pause(): Promise<void> {
+    this.isFrozen = true;
     await this.process?.pause();
   }
 
   async resume(): Promise<void> {
+    this.isFrozen = false;
     await this.process?.resume();
   }
 
@@ -73,7 +101,9 @@ export class Instance {
   lastWords(): string {
     if (this.failure) return `${this.name} could not be run: ${this.failure.message}`;
     const tail = logTail(this.setup.logPath).replace(/^\[brokerproof\] started\n?/gm, "");
-    return tail.trim() ? `The end of the output of ${this.name}:\n${tail.trimEnd()}` : `${this.name} printed nothing.`;
+    if (!tail.trim()) return `${this.name} printed nothing.`;
+    const flood = this.log.flood ? `${this.name} ${this.log.flood}. ` : "";
+    return `${flood}The end of the output of ${this.name}:\n${tail.trimEnd()}`;
   }
 
   [Symbol.asyncDispose](): Promise<void> {
@@ -83,7 +113,7 @@ export class Instance {
   private async supervise(stop: AbortSignal): Promise<void> {
     for (let backoffMs = RESTART_BACKOFF_MS.first; ; backoffMs = Math.min(backoffMs * 2, RESTART_BACKOFF_MS.longest)) {
       const exit = await this.live(stop);
-      this.note(stop.aborted ? "killed" : `exited ${describeExit(exit)}`);
+      this.note(stop.aborted && exit.signal === "SIGKILL" ? "killed" : `exited ${describeExit(exit)}`);
       stop.throwIfAborted();
       this.exits.push(exit);
       await delay(backoffMs, undefined, { signal: stop });
@@ -93,19 +123,26 @@ export class Instance {
   }
 
   private async live(stop: AbortSignal): Promise<Exit> {
-    const { command: argv, env } = this.setup;
+    const { command, network, env } = this.setup;
     this.note("started");
     this.startedAt = performance.now();
-    const started = (this.process = await startProcess({ argv, env, cwd: process.cwd() }));
-    const outputEnded = new Promise((resolve) => started.output.once("end", resolve));
-    const masker = new Masker();
-    started.output.on("data", (chunk: Buffer) => this.log.append(masker.push(chunk)));
+    const started = (this.process = await startProcess({ argv: network.enter(command), env, cwd: process.cwd() }));
+    const outputEnded = this.keep(started.output);
     if (stop.aborted) await started.kill();
     const exit = await started.exited;
     this.process = undefined;
     await within("its output has ended", outputEnded, { withinMs: LAST_OUTPUT_MS }).catch(() => undefined);
-    this.log.append(masker.end());
     return exit;
+  }
+
+  private async keep(output: AsyncIterable<Buffer>): Promise<void> {
+    const masker = new Masker();
+    for await (const chunk of output) {
+      this.log.append(masker.push(chunk));
+      const pauseMs = this.log.pauseAfter(chunk);
+      if (pauseMs >= 1) await delay(pauseMs);
+    }
+    this.log.append(masker.end());
   }
 
   private note(what: string): void {

@@ -1,68 +1,94 @@
+import { z } from "zod";
 import { encodeEvent, type AppEvent } from "../clients/event.js";
-import { UsageError } from "../support/errors.js";
+import { messageOf, UsageError } from "../support/errors.js";
+import { onlyFields, refuseUnless } from "../support/fields.js";
 import { abridge } from "../support/words.js";
+import { eventsNamedIn, idFormsOf, numberOf } from "./event-ids.js";
 
-const UUID_PREFIX = "7e570000-0000-4000-8000-";
-/** Fits a Postgres `integer`, and is unlike any count or amount that a short run makes. */
-const FIRST_NUMBER = 1_977_300_000;
+/** What a template's placeholders stand for, and what a payload module is given. */
+export const fieldsOf = ({ id, key, seq }: AppEvent) => ({
+  ...idFormsOf(id),
+  key,
+  keyNumber: numberOf(key),
+  sequence: seq,
+  timestamp: new Date().toISOString(),
+});
 
-/** Finds an event's id in any of its forms, in JavaScript and in Postgres. The digits are the event's number. */
-export const ID_PATTERN = `(?<![0-9A-Za-z])(?:E|${UUID_PREFIX}0*|${FIRST_NUMBER / 100_000}0*)([1-9][0-9]{0,4})(?![0-9A-Za-z])`;
+export type PayloadFields = ReturnType<typeof fieldsOf>;
 
-export const numberOf = (id: string): number => Number(/\d+$/.exec(id)?.[0]);
-
-const ID_FORMS: Record<string, (event: AppEvent) => string> = {
-  eventId: ({ id }) => id,
-  uuid: ({ id }) => UUID_PREFIX + String(numberOf(id)).padStart(12, "0"),
-  number: ({ id }) => String(FIRST_NUMBER + numberOf(id)),
-};
-
-const FIELDS = new Map<string, (event: AppEvent) => string>([
-  ...Object.entries(ID_FORMS),
-  ["key", ({ key }) => key],
-  ["keyNumber", ({ key }) => String(numberOf(key))],
-  ["sequence", ({ seq }) => String(seq)],
-  ["timestamp", () => new Date().toISOString()],
-]);
-
-const PLACEHOLDER = /\{\{\s*(\w+)\s*\}\}/g;
-const listed = (names: Iterable<string>): string => [...names].map((name) => `{{${name}}}`).join(", ");
-
-/** The event that a text names, if any. */
-export function eventNamedIn(text: string): string | undefined {
-  const number = new RegExp(ID_PATTERN).exec(text)?.[1];
-  return number && `E${number}`;
+/** What a payload module returns. */
+export interface PayloadParts {
+  bytes: string | Uint8Array;
+  /** The event's own by default. */
+  key?: string;
+  headers?: Record<string, string>;
 }
 
-/** Gives events the shape that the user's consumer expects. */
-export class Payloads {
-  private readonly template: string | undefined;
+/** Gives an event the shape that the user's service expects. */
+export type Payloads = (event: AppEvent) => Promise<{ payload: string; envelope?: AppEvent["envelope"] }>;
 
-  constructor(file?: { path: string; content: string }) {
-    if (!file) return;
-    this.template = file.content.trim();
-    for (const [placeholder, name = ""] of this.template.matchAll(PLACEHOLDER)) {
-      if (FIELDS.has(name)) continue;
-      throw new UsageError(`${file.path}: ${abridge(placeholder)} is unknown. Use ${listed(FIELDS.keys())}.`);
-    }
-    if (eventNamedIn(this.render({ id: "E4321", key: "order-1", seq: 1 })) !== "E4321") {
-      throw new UsageError(
-        `${file.path} must carry the event's id: put one of ${listed(Object.keys(ID_FORMS))} in it, with no letter or digit touching it and nothing like "E1" before it.`,
-      );
-    }
-  }
+const SAMPLE: AppEvent = { id: "E4321", key: "order-1", seq: 1 };
+const PLACEHOLDER = /\{\{\s*(\w+)\s*\}\}/g;
+const LARGEST_PAYLOAD = 500_000;
+const listed = (fields: object): string =>
+  Object.keys(fields)
+    .map((name) => `{{${name}}}`)
+    .join(", ");
 
-  render(event: AppEvent): string {
-    return (
-      this.template?.replace(PLACEHOLDER, (_, name: string) => FIELDS.get(name)?.(event) ?? "") ?? encodeEvent(event)
+/** `where` names the template in the error for an unknown placeholder. */
+export function filledIn(template: string, event: AppEvent, where: string): string {
+  const fields = fieldsOf(event);
+  return template.replace(PLACEHOLDER, (placeholder, name: string) => {
+    if (Object.hasOwn(fields, name)) return String(fields[name as keyof PayloadFields]);
+    throw new UsageError(`${where}: ${abridge(placeholder)} is unknown. Use ${listed(fields)}.`);
+  });
+}
+
+export const defaultPayloads: Payloads = (event) => Promise.resolve({ payload: encodeEvent(event) });
+
+export function payloadsFromTemplate({ path, content }: { path: string; content: string }): Payloads {
+  const render = (event: AppEvent) => filledIn(content.trim(), event, path);
+  if (eventsNamedIn(render(SAMPLE))[0] !== SAMPLE.id) {
+    throw new UsageError(
+      `${path} must carry the event's id: put one of ${listed(idFormsOf(SAMPLE.id))} in it, with no letter or digit touching it and nothing like "E1" before it.`,
     );
   }
+  return (event) => Promise.resolve({ payload: render(event) });
+}
 
-  /** What a consumer may store as the event's id: a bare form, or one with the template's affixes, as in `pay_E1`. */
-  namesOf(event: AppEvent): string[] {
-    const payload = this.render(event);
-    const words = [/[\w.-]+/g, /[^"]+/g].flatMap((word) => payload.match(word) ?? []);
-    const forms = Object.values(ID_FORMS).map((form) => form(event));
-    return [...forms, ...words.filter((word) => eventNamedIn(word) === event.id)];
+const partsShape = onlyFields<PayloadParts>({
+  bytes: z.custom<string | Uint8Array>((bytes) => typeof bytes === "string" || ArrayBuffer.isView(bytes), {
+    error: "give a string, a Buffer or a Uint8Array",
+  }),
+  key: z.string().optional(),
+  headers: z.record(z.string(), z.string()).optional(),
+});
+
+/** `make` is the module's default export. It is tried at once, so that a mistake in it starts no server. */
+export async function payloadsFromModule(path: string, make: unknown): Promise<Payloads> {
+  if (typeof make !== "function") {
+    throw new UsageError(`${path} must have a function as its default export: (event) => ({ key, headers, bytes })`);
   }
+  const payloads: Payloads = async (event) => {
+    let parts: unknown;
+    try {
+      parts = await (make as (fields: PayloadFields) => unknown)(fieldsOf(event));
+    } catch (error) {
+      throw new UsageError(`${path} failed for ${event.id}: ${messageOf(error)}`);
+    }
+    refuseUnless(partsShape, parts, `what ${path} returns`);
+    const { bytes, key = event.key, headers } = parts as PayloadParts;
+    const content = Buffer.from(bytes);
+    if (content.length > LARGEST_PAYLOAD) throw new UsageError(`${path} returns a payload over the limit of 500 KB`);
+    return { payload: content.toString(), envelope: { key, headers, bytes: content.toString("base64") } };
+  };
+  await payloads(SAMPLE);
+  return payloads;
+}
+
+/** What a service may store as the event's id: a bare form, or one with the payload's affixes, as in `pay_E1`. */
+export function storedNamesOf({ id, payload = "", envelope }: AppEvent): string[] {
+  const text = [payload, ...Object.values(envelope?.headers ?? {})].join('"');
+  const words = [/[\w.-]+/g, /[^"]+/g].flatMap((word) => text.match(word) ?? []);
+  return [...Object.values(idFormsOf(id)).map(String), ...words.filter((word) => eventsNamedIn(word)[0] === id)];
 }

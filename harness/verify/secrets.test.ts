@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
 import { keepSecret, masked, Masker } from "../support/masking.js";
-import { ConsumerLog, LOG_LIMIT_BYTES } from "./consumer-log.js";
+import { ServiceLog, LOG_LIMIT_BYTES } from "./service-log.js";
 import { secretsOf, shownCommand } from "./secrets.js";
 
 test.each([
@@ -74,7 +74,7 @@ test("a secret is masked in JSON, in a URL, in Base64 and line by line", () => {
 test("a full log keeps its two ends, and says how much it left out", () => {
   const folder = mkdtempSync(join(tmpdir(), "brokerproof-log-"));
   try {
-    const log = new ConsumerLog(join(folder, "consumer.log"));
+    const log = new ServiceLog(join(folder, "consumer.log"));
     const chunks = ["first\n", ...Array(200).fill(`${"-".repeat(65_535)}\n`), "last\n"];
     for (const chunk of chunks) log.append(Buffer.from(chunk));
     const text = readFileSync(log.path, "utf8");

@@ -1,104 +1,118 @@
-import { idRanges } from "../cluster/readings.js";
-import { abridge } from "../support/words.js";
-import { within } from "../support/wait.js";
+import { counted, duration, someOf } from "../support/words.js";
+import { Blame } from "./blame.js";
+import { conclude, type Damage } from "./conclusion.js";
 import { awaitLateEffects, drain } from "./drain.js";
+import type { Examination, Miss } from "./examination.js";
 import { applyFirstEvent } from "./first-event.js";
 import { doubtAboutEffects } from "./hidden-repeats.js";
-import { eventNamedIn } from "./payloads.js";
-import type { Miss, Examination } from "./examination.js";
-import { crashInCommit } from "./windows/database-held.js";
-import { givenTwice } from "./windows/given-twice.js";
+import { compareWithUndisturbed } from "./replay.js";
 import type { Round, Window } from "./windows/window.js";
-import { watchWrites } from "./writes.js";
 
-const LATE = "at the end of the window";
+/** Lets the writes that follow an effect into the baseline. No verdict rests on it. */
+const BASELINE_WATCH_MS = 400;
 
 /** What a window's history can't say about its damage. It words a failure, and decides none. */
 export interface DamageNotes {
-  /** When the first damage was done; undefined if it was before any fault. */
-  damagedWhen?: string;
-  /** The consumer was seen to confirm an event of which it had committed nothing. */
-  confirmsFirst?: boolean;
+  damage: Damage[];
+  roundOf(event: string | undefined): Round | undefined;
+  /** The events that left some of their rows. */
+  halfDone: string[];
   abandoned?: string;
   mayHavePutBy?: boolean;
 }
 
-/**
- * Shows that the consumer works, plays the window's rounds, and records what is left. Where there is no damage and
- * that shows nothing, it throws, so the history itself is inconclusive.
- */
-export async function playWindow(window: Window, exam: Examination): Promise<DamageNotes> {
-  const { run, effects } = exam;
-  await applyFirstEvent(exam);
-  await watchWrites(exam.db);
-  await exam.sendTogether(exam.burst().all);
-  await drain(exam);
-  await exam.learnPoints();
-  const baseline = { events: exam.watchedEvents, writes: await exam.writes() };
-
-  const wasDamaged = effects.areDamaged;
-  // A verdict needs a fault, and a consumer that is wrong without one may never reach a gate.
-  const { misses, damagedWhen } = await play((wasDamaged ? givenTwice : window).rounds(exam), exam);
-  const confirmsFirst = misses.some((miss) => miss?.confirmsFirst);
-  // A crash in its commit shows what that costs.
-  const sequel = confirmsFirst && !damagedWhen ? await play(exam.commitPoints.map(crashInCommit), exam) : undefined;
-
-  await run.probe("after");
-  for (const instance of exam.instances) await instance.kill();
-  await conclude(exam);
-  if (!effects.areDamaged) {
-    const doubt = await doubtAboutEffects(exam, baseline);
-    if (doubt) throw new Error(doubt);
-    const unknown = whyUnknown(misses);
-    if (unknown)
-      throw exam.failure(`never entered this window: ${unknown}\nTo take its risk, add --accept ${window.name}.`);
-    for (const miss of misses) if (miss) run.claim(miss.why, true);
-  }
-  const { abandoned, mayHavePutBy } = exam;
-  return {
-    damagedWhen: wasDamaged ? undefined : (damagedWhen ?? sequel?.damagedWhen ?? LATE),
-    confirmsFirst,
-    abandoned,
-    mayHavePutBy,
-  };
-}
-
-/** Until the first damage. A round that placed its fault has no miss. */
-async function play(
-  rounds: Round[],
-  exam: Examination,
-): Promise<{ misses: (Miss | undefined)[]; damagedWhen?: string }> {
-  const isDamaged = () => exam.effects.areDamaged;
+/** Until the user's query shows damage. A round that placed its fault has no miss. */
+async function play(rounds: Round[], exam: Examination, blame: Blame): Promise<(Miss | undefined)[]> {
   const misses = [];
   for (const round of rounds) {
-    const givenUp = new Set(exam.effects.missing);
+    if (exam.isConvicted || exam.abandoned) break;
     const miss = await round.play(exam);
     if (!round.onlyPrepares) misses.push(miss);
-    await drain(exam, { givenUp });
-    if (!isDamaged() && !round.onlyPrepares) await awaitLateEffects(exam);
-    if (isDamaged()) return { misses, damagedWhen: round.when };
+    await drain(exam);
+    if (round === rounds.at(-1) && !exam.isConvicted) await awaitLateEffects(exam);
+    blame.note(round);
   }
-  return { misses };
+  return misses;
 }
 
 /** One round that timed out is enough, whatever the others showed. */
 export function whyUnknown(misses: readonly (Miss | undefined)[]): string | undefined {
   const unknown = misses.find((miss) => miss && !miss.isRuledOut);
   if (unknown) return unknown.why;
-  return misses.includes(undefined) ? undefined : (misses[0]?.why ?? "none of its writes could be stopped");
+  return misses.includes(undefined) ? undefined : (misses[0]?.why ?? "none of its steps could be stopped");
 }
 
-async function conclude({ run, effects, acknowledged }: Examination): Promise<void> {
-  const stored = (await within("the topic is read to its end", run.topic.read(), run)).map((entry) => {
-    const event = eventNamedIn(entry.event);
-    if (!event) throw new Error(`the topic holds something that was not sent to it: ${abridge(entry.event)}`);
-    return { ...entry, event };
-  });
-  // A consumer may delete what it has read, and an event that the history can't place would never count as missing.
-  const deleted = acknowledged.filter(({ id }) => !stored.some(({ event }) => event === id));
-  if (deleted.length > 0 && (await run.topic.storedCount()) < acknowledged.length) {
-    throw new Error(`the broker lost ${idRanges(deleted.map(({ id }) => id))}, which is no fault of the consumer`);
+function refuseIfParked(exam: Examination): void {
+  const parked = exam.missing.filter((event) => exam.traces.parkedIn(event));
+  const [first] = parked;
+  if (!first || parked.length < exam.missing.length || exam.traces.effects?.hasSurplus) return;
+  const table = exam.traces.parkedIn(first) ?? "";
+  throw new Error(
+    `${someOf(parked.map(({ id }) => id))} went to ${table} and was not applied from there in ${duration(2 * exam.spec.patienceMs)}\nIf that is its dead-letter table, add --dead-letter-table ${table}. If it tries again later, raise --patience.`,
+  );
+}
+
+/** What a pass should say besides. */
+function report({ run, traces, instances, spec }: Examination): void {
+  if (traces.deadLetters.size > 0) run.claim(`${someOf([...traces.deadLetters])} ended among its dead letters`, true);
+  const isRepeated = (event: string) => traces.messages.filter((each) => traces.eventsOf(each).includes(event)).length;
+  const marks = (id: string) => traces.marksAbout({ id }).filter(({ kind }) => kind === "message").length;
+  const repeated = traces.events.filter(({ id }) => isRepeated(id) > marks(id));
+  if (repeated.length > 0) run.claim(`it published ${counted(repeated.length, "message")} more than once`, true);
+  for (const { log } of instances.slice(0, 1)) if (log.flood) run.claim(`it ${log.flood}`, true);
+  if (spec.keepsOrder && traces.events.slice(1).some((event) => traces.dueSinks(event).length === 0)) {
+    run.claim("nothing that it leaves names its event, so order shows only in the final rows", true);
   }
-  run.expire(deleted);
-  run.conclude(stored, (await effects.read()).all);
+}
+
+/**
+ * Shows that the service works, plays the window's rounds, and records what is left. Where there is no damage and
+ * that shows nothing, it throws, so the history itself is inconclusive.
+ */
+export async function playWindow(window: Window, exam: Examination): Promise<DamageNotes> {
+  const { run, spec, traces, script, lesson } = exam;
+  const blame = new Blame(exam);
+  await applyFirstEvent(exam, await script.event());
+  await exam.feed.offer((await script.burst()).all);
+  await drain(exam, { watchMs: BASELINE_WATCH_MS });
+  exam.baseline = { events: exam.dueEvents.slice(1).map(({ id }) => id), writes: traces.writes };
+  blame.note(undefined);
+  if (traces.deadLetters.size > 0) throw exam.failure("it took good events for dead letters, with no fault");
+
+  const misses = await play(window.rounds(exam), exam, blame);
+  await run.probe("after");
+  await exam.stopInstances();
+  await traces.read({ wholly: true });
+  refuseIfParked(exam);
+
+  const withRows = spec.effects === undefined || window.comparesTables === true;
+  const hasOutputs = [...[...lesson.norms.values()].flat(), ...traces.marks].some(({ kind }) => kind !== "table");
+  const { differences = [], doubts = [] } =
+    !exam.isConvicted && (withRows || hasOutputs) ? await compareWithUndisturbed(exam, { withRows }) : {};
+  const damage = differences.map((difference) => blame.damageOf(difference));
+  await conclude(exam, damage);
+
+  if (!exam.isConvicted && damage.length === 0) {
+    const [doubt] = doubts.filter(({ name }) => !spec.acceptedTables?.includes(name) && !window.excusesErrorLogs);
+    if (doubt)
+      throw new Error(
+        `${doubt.description}\nIf that is only bookkeeping, add --ignore ${doubt.name.includes(" ") ? `"${doubt.name}"` : doubt.name}.`,
+      );
+    const hidden = spec.effects === undefined ? undefined : await doubtAboutEffects(exam, spec.effects);
+    if (hidden) throw new Error(hidden);
+    const unknown = whyUnknown(misses);
+    if (unknown)
+      throw exam.failure(`never entered this window: ${unknown}\nTo take its risk, add --accept ${window.name}.`);
+    for (const miss of misses) if (miss) run.claim(miss.why, true);
+    report(exam);
+  }
+  const halfDone = exam.missing.filter((event) => traces.marksAbout(event).some(({ kind }) => kind === "table"));
+  const { abandoned, mayHavePutBy } = exam;
+  return {
+    damage,
+    roundOf: (event) => blame.roundOf(event),
+    halfDone: halfDone.map(({ id }) => id),
+    abandoned,
+    mayHavePutBy,
+  };
 }

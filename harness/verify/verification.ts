@@ -1,66 +1,54 @@
+import pLimit from "p-limit";
 import { brokerNamed } from "../brokers/index.js";
 import { ANOMALY_NAMES, type AnomalyName } from "../history/anomalies.js";
 import { defineCases, type Case, type CaseDefinition } from "../runner/case.js";
 import type { CaseResult } from "../runner/result.js";
+import type { Run } from "../runner/run.js";
 import { UsageError } from "../support/errors.js";
 import { keepSecret } from "../support/masking.js";
-import { abridge, counted } from "../support/words.js";
-import type { ConsumerSpec } from "./consumer-spec.js";
+import { reasonFor } from "./advice.js";
 import { Examination } from "./examination.js";
+import { Learning, type Lesson } from "./lesson.js";
+import { furnish } from "./sandbox.js";
 import { secretsOf, shownCommand } from "./secrets.js";
+import type { ServiceSpec } from "./service-spec.js";
 import { playWindow, type DamageNotes } from "./story.js";
-import { FIXES, type Window } from "./windows/window.js";
+import type { Window } from "./windows/window.js";
 
-const CONVICTING: readonly AnomalyName[] = ["missing-effect", "duplicate-effect", "phantom-effect"];
-const TOLERATED = Object.fromEntries(
-  ANOMALY_NAMES.filter((name) => !CONVICTING.includes(name)).map((name) => [
-    name,
-    "the repeats, the second instance and the broker are brokerproof's own",
-  ]),
-);
-const PHANTOM_FIX =
-  "The --effects query gives ids that were never sent. Store the id that the payload carries, unchanged.";
-const UNPROVOKED_FIX = "It drops events by itself. Check that it tells events apart by their id, and not by their key.";
-const PUT_BY_HINT = "If it keeps such events for a later try, raise --patience above that wait.";
 /** Every wait in a window has a deadline of its own, which follows the user's options. */
-const STORY_DEADLINE_MS = 3_600_000;
-const EVENTS_NAMED = 5;
+const STORY_DEADLINE_MS = 4 * 3_600_000;
 
-/** Words a result for the consumer's author. The outcome is the history's alone. */
-function explain(result: CaseResult, window: Window, notes: DamageNotes | undefined): Partial<CaseResult> {
-  const found = CONVICTING.filter((name) => result.anomalies[name]);
-  // Where nothing went wrong the broker's state says nothing about the consumer. The history keeps it.
-  if (result.outcome === "pass") return { brokerState: {} };
-  if (!notes || found.length === 0) return {};
-  const damage = found.map((name) => {
-    const ids = result.anomalies[name] ?? [];
-    const more = ids.length > EVENTS_NAMED ? ` and ${counted(ids.length - EVENTS_NAMED)} more` : "";
-    return `${name} (${abridge(ids.slice(0, EVENTS_NAMED).join(", "))}${more})`;
-  });
-  const { damagedWhen, confirmsFirst, abandoned, mayHavePutBy } = notes;
-  const fixes = damagedWhen ? window.fixes : { missing: UNPROVOKED_FIX };
-  const advice: Partial<Record<AnomalyName, string>> = {
-    "missing-effect": abandoned ?? fixes.missing ?? FIXES.confirmLast,
-    "duplicate-effect": fixes.duplicate ?? FIXES.inbox,
-    "phantom-effect": PHANTOM_FIX,
-  };
-  const lines = [...new Set(found.map((name) => `Usual fix: ${advice[name] ?? ""}`))];
-  if (confirmsFirst) lines.unshift("It confirms an event before it commits.");
-  if (mayHavePutBy && found.includes("missing-effect")) lines.push(PUT_BY_HINT);
-  return { reason: [`${damage.join(" and ")} ${damagedWhen ?? "before any fault"}`, ...lines].join("\n") };
-}
+/** For a service that publishes, the log is its own work. */
+const convicting = ({ request, keepsOrder }: ServiceSpec): AnomalyName[] => [
+  ...(request ? (["lost-event", "vanished-event"] as const) : []),
+  ...(["missing-effect", "duplicate-effect", "phantom-effect"] as const),
+  ...(keepsOrder ? (["reordered-effect"] as const) : []),
+];
 
-/** A user's consumer against some windows, each as a case. */
+const toleratedBy = (spec: ServiceSpec) =>
+  Object.fromEntries(
+    ANOMALY_NAMES.filter((name) => !convicting(spec).includes(name)).map((name) => [
+      name,
+      name === "reordered-effect"
+        ? "order is judged only with --ordered"
+        : "the repeats, the second instance and the broker are brokerproof's own",
+    ]),
+  );
+
+/** A user's service against some windows, each as a case. */
 export class Verification {
   readonly cases: Case[];
-  /** Why the consumer could not be tested at all. No other window would fare better. */
+  /** Why the service could not be tested at all. No other window would fare better. */
   refusal: UsageError | undefined;
+  private readonly learning: Learning;
+  private readonly turns = pLimit(1);
 
   constructor(
-    private readonly spec: ConsumerSpec,
+    private readonly spec: ServiceSpec,
     windows: readonly Window[],
   ) {
     keepSecret(secretsOf(spec.command, process.env));
+    this.learning = new Learning(spec.effects === undefined || windows.some((window) => window.comparesTables));
     this.cases = defineCases(
       "verify",
       brokerNamed(spec.broker).verify.plan,
@@ -68,30 +56,51 @@ export class Verification {
     );
   }
 
+  get lesson(): Lesson | undefined {
+    return this.learning.lesson;
+  }
+
+  private async play(window: Window, run: Run, partitions: number): Promise<DamageNotes> {
+    const { spec, turns } = this;
+    const venue = { run, spec, target: brokerNamed(spec.broker).verify };
+    const lesson = await this.learning.learn(venue);
+    // So few at once that, even if all start together, each is up in half of its time.
+    turns.concurrency = Math.max(1, Math.floor(spec.startMs / 2 / lesson.startedInMs));
+    return turns(async () => {
+      const parts = await furnish(venue, { name: "consumer", partitions, norms: lesson.norms });
+      return playWindow(window, new Examination(parts, lesson));
+    });
+  }
+
   private define(window: Window): CaseDefinition {
     const { spec } = this;
-    const target = brokerNamed(spec.broker).verify;
-    const partitions = window.needsTwoPartitions && "twoPartitions" in target ? 2 : 1;
+    const { twoPartitions } = brokerNamed(spec.broker).verify;
+    const topic = window.needsTwoPartitions && !spec.request ? twoPartitions : undefined;
     let notes: DamageNotes | undefined;
     return {
       name: window.name,
       shows: window.shows,
       setting: shownCommand(spec.command),
       expect: [],
-      tolerate: TOLERATED,
-      topic: partitions === 2 ? target.twoPartitions : undefined,
-      producer: target.producer,
+      tolerate: toleratedBy(spec),
+      loadIsFault: window.mayInjectNothing,
+      topic,
       ownConsumer: true,
       withinMs: STORY_DEADLINE_MS,
       story: async (run) => {
         try {
-          notes = await playWindow(window, new Examination(run, spec, target, partitions));
+          notes = await this.play(window, run, topic ? 2 : 1);
         } catch (error) {
-          if (error instanceof UsageError) this.refusal ??= error;
+          if (error instanceof UsageError && !this.lesson) this.refusal ??= error;
           throw error;
         }
       },
-      explain: (result) => explain(result, window, notes),
+      explain: (result): Partial<CaseResult> => {
+        // Where nothing went wrong the broker's state says nothing about the service. The history keeps it.
+        if (result.outcome === "pass") return { brokerState: {} };
+        const found = convicting(spec).filter((name) => result.anomalies[name]);
+        return { reason: (notes && reasonFor(result, found, window, notes)) ?? result.reason };
+      },
     };
   }
 }

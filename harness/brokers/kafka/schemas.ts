@@ -26,6 +26,7 @@ export const kafkaSchemas = {
     config: brokersOwn(),
     readUncommitted: flag,
     ledByController: flag,
+    group: z.string().min(1).optional(),
   }),
   producer: onlyFields<KafkaProducerSettings>({
     acks: z.literal(["all", 1, 0]).optional(),

@@ -27,6 +27,8 @@ export interface KafkaTopicSettings {
   readUncommitted?: boolean;
   /** Where the active controller is a broker, it leads every partition at first, so that one fault takes both. */
   ledByController?: boolean;
+  /** For a group that reads several topics. By default each has its own. */
+  group?: string;
 }
 
 /** A lag this short is counted record by record, since transaction markers take offsets that no consumer commits. */
@@ -44,7 +46,7 @@ export class KafkaTopic implements Topic<KafkaProducerSettings, KafkaConsumerSet
     region?: string,
   ) {
     this.address = { brokers: bootstrapServers(probe.layout), topic: name, region };
-    this.group = `${name}-workers`;
+    this.group = settings.group ?? `${name}-workers`;
   }
 
   /** Creates it unless it exists, and waits until it takes writes and its group has a coordinator. */
@@ -183,7 +185,7 @@ export class KafkaTopic implements Topic<KafkaProducerSettings, KafkaConsumerSet
   }
 
   /** With `uncached` it waits until all that the leaders hold is readable, so that the read is the whole log. */
-  async read({ uncached = false } = {}): Promise<StoredEvent[]> {
+  async read({ uncached = false, withText = false } = {}): Promise<StoredEvent[]> {
     const readAll = async () => {
       const partitions = await this.onEach(async (partition) => {
         const { start, readable, end } = await this.extent(partition);
@@ -193,6 +195,7 @@ export class KafkaTopic implements Topic<KafkaProducerSettings, KafkaConsumerSet
           ...identify(payloadOf(record)),
           partition: name,
           position: String(record.offset),
+          ...(withText && { text: [record.value, ...Object.values(record.headers), record.key].join("\n") }),
         }));
       });
       return partitions.flat();

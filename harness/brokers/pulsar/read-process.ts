@@ -10,6 +10,7 @@ export interface ReadRequest {
   /** The message to stop at. Without it the broker is asked, which never answers if its last entry is lost. */
   last?: string;
   compacted: boolean;
+  withText?: boolean;
 }
 
 export interface ReadAnswer {
@@ -22,7 +23,7 @@ const READER_DEADLINE_MS = 30_000;
 const MESSAGE_DEADLINE_MS = 10_000;
 
 /** One fresh reader on one partition. Whoever asked checks that it got everything. */
-async function read({ address, last, compacted }: ReadRequest): Promise<ReadAnswer> {
+async function read({ address, last, compacted, withText }: ReadRequest): Promise<ReadAnswer> {
   const messages: ReadAnswer["messages"] = [];
   try {
     const client = connect(address);
@@ -34,7 +35,12 @@ async function read({ address, last, compacted }: ReadRequest): Promise<ReadAnsw
       const message = await within("the next message arrives", reader.readNext(), { withinMs: MESSAGE_DEADLINE_MS });
       const { position = "" } = placeOf(address, message.getMessageId());
       if (last && comparePositions(position, last) > 0) break;
-      messages.push({ ...identify(payloadOf(message)), position });
+      const text = withText && [
+        payloadOf(message),
+        ...Object.values(message.getProperties()),
+        message.getPartitionKey(),
+      ];
+      messages.push({ ...identify(payloadOf(message)), position, ...(text && { text: text.join("\n") }) });
     }
     return { messages };
   } catch (error) {

@@ -58,6 +58,13 @@ export class PulsarTopic implements Topic<PulsarProducerSettings, PulsarConsumer
     };
   }
 
+  /** The way in that passes no link. */
+  get directAddress(): PulsarAddress {
+    const { deployment, region } = this.probe;
+    const running = region.brokers.filter(({ name }) => deployment.node(name).isRunning);
+    return { ...this.address, serviceUrl: serviceUrl(running.map(({ directPort }) => directPort)) };
+  }
+
   async create(): Promise<this> {
     await this.namespace.create(this.settings);
     const { length } = this.partitions;
@@ -172,19 +179,14 @@ export class PulsarTopic implements Topic<PulsarProducerSettings, PulsarConsumer
   }
 
   /** `compacted` reads as a reader with `readCompacted` does. */
-  async read({ uncached = false, compacted = false } = {}): Promise<StoredEvent[]> {
-    const { deployment, region } = this.probe;
-    const directPorts = region.brokers.filter(({ name }) => deployment.node(name).isRunning).map((b) => b.directPort);
+  async read({ uncached = false, compacted = false, withText = false } = {}): Promise<StoredEvent[]> {
+    const { deployment } = this.probe;
     const readAll = async () => {
       // The broker's cache would go on serving what the bookies have lost.
       if (uncached) await this.reload();
       const partitions = await this.onEach(async (partition, index) => {
-        const address = {
-          ...this.address,
-          serviceUrl: serviceUrl(directPorts),
-          topic: `persistent://${partition.path}`,
-        };
-        const readUpTo = (last?: string) => runReader({ address, last, compacted }, deployment);
+        const address = { ...this.directAddress, topic: `persistent://${partition.path}` };
+        const readUpTo = (last?: string) => runReader({ address, last, compacted, withText }, deployment);
         const messages = await readPartition(partition, readUpTo, compacted);
         return messages.map((message) => ({ ...message, partition: `${address.label}/${index}` }));
       });

@@ -141,13 +141,16 @@ export class RedisTopic implements Topic<RedisProducerSettings, RedisConsumerSet
     return readings;
   }
 
-  async read(): Promise<StoredEvent[]> {
+  async read({ withText = false } = {}): Promise<StoredEvent[]> {
     const shards = await this.onEach(async (redis, stream) => {
       const partition = partitionOf(this.address, stream);
       const stored: StoredEvent[] = [];
       for (let from = "-"; ; from = `(${stored.at(-1)?.position ?? ""}`) {
         const page = await redis.xrange(stream, from, "+", "COUNT", PAGE_ENTRIES);
-        for (const [position, fields] of page) stored.push({ ...identify(payloadOf(fields)), partition, position });
+        for (const [position, fields] of page) {
+          const text = withText && { text: fields.filter((_, at) => at % 2 === 1).join("\n") };
+          stored.push({ ...identify(payloadOf(fields)), partition, position, ...text });
+        }
         if (page.length < PAGE_ENTRIES) return stored;
       }
     });

@@ -1,14 +1,17 @@
 import { GROUP } from "../../clients/ioredis/stream.js";
-import type { Run } from "../../runner/run.js";
+import { needing, type TopicOn } from "../../cluster/cluster.js";
 import { LOOPBACK } from "../../runtime/topology.js";
 import type { VerifyTarget } from "../verify-target.js";
 import type { RedisCluster } from "./cluster.js";
 import { redis } from "./plan.js";
 
 const ONE_DAY_MS = 86_400_000;
+/** A consumer's way to its events, and a connection's upkeep. A service may use any other command for an event. */
+const CHATTER =
+  /^(X(READ(GROUP)?|(AUTO)?CLAIM|PENDING|INFO|GROUP|LEN|(REV)?RANGE)|PING|INFO|HELLO|AUTH|SELECT|CLIENT|COMMAND|SCRIPT|QUIT|MULTI)$/;
 
 /** Redis has no sessions: consumers claim what has been pending for long enough. So this makes every entry a day old. */
-async function agePending({ topic }: Run<RedisCluster>): Promise<void> {
+async function agePending({ topic }: TopicOn<RedisCluster>): Promise<void> {
   const primary = await topic.primary();
   for (const [id, owner, idleMs] of await topic.pending()) {
     if (idleMs < ONE_DAY_MS) await primary.xclaim(topic.stream, GROUP, owner, idleMs, id, "IDLE", ONE_DAY_MS, "JUSTID");
@@ -16,17 +19,35 @@ async function agePending({ topic }: Run<RedisCluster>): Promise<void> {
 }
 
 export const redisTarget: VerifyTarget<RedisCluster> = {
-  plan: redis({ config: { appendonly: "yes" } }),
-  producer: { deduplicate: false },
-  prepare: ({ cluster, topic }) =>
-    Promise.resolve({
-      url: `redis://${LOOPBACK}:${cluster.deployment.layout.servers[0]?.clientPort ?? ""}`,
-      topic: topic.stream,
-      group: GROUP,
-    }),
+  plan: needing(redis({ config: { appendonly: "yes" } }), "tap"),
+  clustersPerCore: 3,
+  confirms: /^XACK/,
+  isStep: (type) => !CHATTER.test(type),
+  addressOf: ({ cluster, topic }) => ({
+    url: `redis://${LOOPBACK}:${cluster.deployment.layout.servers[0]?.clientPort ?? ""}`,
+    topic: topic.stream,
+    group: GROUP,
+  }),
+  producerOf({ cluster, topic }) {
+    const spec = topic.producer({ deduplicate: false, batching: true });
+    const servers = cluster.deployment.layout.servers.map((server) => ({ ...server, clientPort: server.port }));
+    return { ...spec, options: { ...(spec.options as object), address: { servers, sentinels: [] } } };
+  },
+  async prepare(_, [topic]) {
+    const primary = await topic?.primary();
+    // An inbox that is kept here would know the next run's events.
+    for (const key of (await primary?.keys("*")) ?? []) {
+      if ((await primary?.type(key)) !== "stream") await primary?.del(key);
+    }
+  },
   brokerNode: ({ topic }) => topic.leader(),
   endSessions: agePending,
-  hurryRedelivery: agePending,
+  async skipAll({ topic }) {
+    const primary = await topic.primary();
+    await primary.xgroup("SETID", topic.stream, GROUP, "$");
+    for (const [id] of await topic.pending()) await primary.xack(topic.stream, GROUP, id);
+  },
+  redelivery: { hurry: agePending, afterMs: 150 },
   async whyAbandoned({ topic }) {
     const pending = await topic.pending();
     const isAbandoned = pending.every(([, , idleMs, deliveries]) => idleMs >= ONE_DAY_MS && deliveries === 1);

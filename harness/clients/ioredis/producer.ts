@@ -1,6 +1,7 @@
 import { ReplyError } from "ioredis";
 import { condition, until } from "../../support/wait.js";
 import { SendRefused, type Client } from "../client.js";
+import { contentOf } from "../event.js";
 import { inBatches, singly } from "../in-batches.js";
 import type { Message, Place } from "../protocol.js";
 import { dialAsClient, NO_RESENDING, partitionOf, type RedisAddress } from "./connection.js";
@@ -21,18 +22,21 @@ const WAIT_MS = 1000;
 
 /**
  * One script, since Redis could refuse one command of a pipeline and take the next. It has a stream and its hash of ids
- * in KEYS for each event, and after two options that event's id and payload in ARGV. It writes even for a repeat, so
- * that a WAIT after it covers the entry.
+ * in KEYS for each event, and after two options that event's id, payload and further fields in ARGV. It writes even
+ * for a repeat, so that a WAIT after it covers the entry.
  */
 const ADD_ALL = `
   local field, deduplicates, positions = ARGV[1], ARGV[2] == 'true', {}
-  for at = 1, #KEYS, 2 do
-    local stream, sent, id, payload = KEYS[at], KEYS[at + 1], ARGV[at + 2], ARGV[at + 3]
-    local position = deduplicates and redis.call('HGET', sent, id) or redis.call('XADD', stream, '*', field, payload)
+  for at = 1, #KEYS / 2 do
+    local stream, sent, id, payload = KEYS[2 * at - 1], KEYS[2 * at], ARGV[3 * at], ARGV[3 * at + 1]
+    local position = deduplicates and redis.call('HGET', sent, id)
+      or redis.call('XADD', stream, '*', field, payload, unpack(cjson.decode(ARGV[3 * at + 2])))
     if deduplicates then redis.call('HSET', sent, id, position) end
     positions[#positions + 1] = position
   end
   return positions`;
+
+const headerFields = ({ headers = {} }: Message): string[] => Object.entries(headers).flat();
 
 export interface RedisProducerOptions extends RedisProducerSettings {
   address: RedisAddress;
@@ -49,11 +53,11 @@ export async function open({ address, streams, ...settings }: RedisProducerOptio
   async function add(messages: Message[]): Promise<Place[]> {
     const targets = messages.map(({ key }) => streamFor(streams, key));
     const keys = targets.flatMap((stream) => [stream, `${stream}:sent`]);
-    const events = messages.flatMap(({ id, payload }) => [id, payload]);
-    const positions =
-      deduplicate || messages.length > 1
-        ? ((await redis.eval(ADD_ALL, keys.length, ...keys, PAYLOAD_FIELD, String(deduplicate), ...events)) as string[])
-        : [await redis.xadd(targets[0] ?? "", "*", PAYLOAD_FIELD, messages[0]?.payload ?? "")];
+    const events = messages.flatMap((each) => [each.id, contentOf(each), JSON.stringify(headerFields(each))]);
+    const alone = messages.length === 1 && !deduplicate ? messages[0] : undefined;
+    const positions = alone
+      ? [await redis.xadd(targets[0] ?? "", "*", PAYLOAD_FIELD, contentOf(alone), ...headerFields(alone))]
+      : ((await redis.eval(ADD_ALL, keys.length, ...keys, PAYLOAD_FIELD, String(deduplicate), ...events)) as string[]);
     return targets.map((stream, at) => ({
       partition: partitionOf(address, stream),
       position: positions[at] ?? undefined,

@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
 import type * as Pulsar from "pulsar-client";
+import { contentOf } from "../event.js";
 import type { Message, Place } from "../protocol.js";
 import { serializePosition } from "./position.js";
 
@@ -39,8 +40,10 @@ export function startAfter(address: PulsarAddress, position?: string): Pulsar.Me
   return position ? MessageId.deserialize(serializePosition(position)) : MessageId.earliest();
 }
 
-export const pulsarMessageFor = ({ payload, isTombstone }: Message): Pulsar.ProducerMessage =>
-  isTombstone ? { data: Buffer.alloc(0), properties: { [TOMBSTONE]: payload } } : { data: Buffer.from(payload) };
+export const pulsarMessageFor = (message: Message): Pulsar.ProducerMessage =>
+  message.isTombstone
+    ? { data: Buffer.alloc(0), properties: { [TOMBSTONE]: message.payload } }
+    : { data: Buffer.from(contentOf(message)), properties: message.headers ?? {} };
 
 export const payloadOf = (message: Pulsar.Message): string =>
   message.getProperties()[TOMBSTONE] ?? message.getData().toString();

@@ -18,7 +18,7 @@ import { Timeline } from "./timeline.js";
 const MAX_CASES_WITH_LOG_TAILS = 20;
 const MAX_STORY_FAULTS = 300;
 /** Whatever logs besides these is a node of the cluster. */
-const NOT_A_NODE = /^(toxiproxy|postgres|publisher|java-|reader|stage|worker|consumer|payments)/;
+const NOT_A_NODE = /^(toxiproxy|postgres|publisher|java-|reader|stage|worker|consumer|undisturbed|payments)/;
 
 /** The count at which each anomaly first shows. */
 const LAYERS: Record<AnomalyName, keyof CaseResult["counts"]> = {

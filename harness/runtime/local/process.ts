@@ -29,6 +29,11 @@ export interface Launch {
   account?: Account;
 }
 
+export interface LocalProcess extends HostProcess {
+  /** SIGTERM to it and all that it started, as a wrapper may not pass that on. It has exited once they all have. */
+  terminateFamily(): Promise<void>;
+}
+
 /** Holds the program back until it is in the ledger. If the harness dies first, the read fails and it never starts. */
 const GATE = 'read -r _ <&3 && exec "$@" 2>&1 3<&-';
 
@@ -38,7 +43,7 @@ function send(processes: ProcessId[], name: NodeJS.Signals): Promise<void> {
 }
 
 /** Starts a program in a process group of its own, out of reach of the terminal's Ctrl-C. */
-export async function startProcess({ argv, cwd, env, account }: Launch): Promise<HostProcess> {
+export async function startProcess({ argv, cwd, env, account }: Launch): Promise<LocalProcess> {
   const child = spawn("/bin/sh", ["-c", GATE, "sh", ...argv], {
     cwd,
     env,
@@ -62,11 +67,15 @@ export async function startProcess({ argv, cwd, env, account }: Launch): Promise
   }
   gate.end("\n");
 
+  let leaving: ProcessId[] = [];
+  const haveLeft = condition("its family has ended", () => !leaving.some(isAlive));
   const exited = new Promise<Exit>((resolve) => {
     child.once("exit", (code, signalName) => {
       const exit = signalName ? { signal: signalName } : { code: code ?? undefined };
       const done = (): void => resolve(exit);
-      killAll(groupOf(id.pid)).finally(untrack).then(done, done);
+      const killGroup = () => killAll(groupOf(id.pid));
+      const ended = leaving.length > 0 ? until(haveLeft, { withinMs: Infinity }).then(killGroup) : killGroup();
+      ended.finally(untrack).then(done, done);
     });
   });
   return {
@@ -75,10 +84,11 @@ export async function startProcess({ argv, cwd, env, account }: Launch): Promise
     output: stdout.pipe(new PassThrough()),
     exited,
     async kill() {
-      await killFamily(id);
+      await Promise.all([id, ...leaving].map(killFamily));
       await exited;
     },
     terminate: () => send([id], "SIGTERM"),
+    terminateFamily: () => send((leaving = familyOf(id)), "SIGTERM"),
     async pause() {
       stopFamily(id);
       await until(condition(`process ${id.pid} has stopped`, () => isStopped(id) || !isAlive(id)));

@@ -1,5 +1,5 @@
 // What the harness and the tap's process say to each other.
-import type { WireProtocol } from "./framing.js";
+import type { Gist, WireProtocol } from "./framing.js";
 
 export type FrameSide = "request" | "reply";
 
@@ -8,6 +8,8 @@ export interface Interception {
   of: FrameSide;
   /** A type, its first word, or a list of those. Without it, any. */
   type?: string | string[];
+  /** Only a request that the journal would give as this. */
+  gist?: Gist;
   /** Counts those that come from now on, over all connections; the first by default. */
   nth?: number;
   /**
@@ -31,6 +33,11 @@ export interface Sighting {
   isAnswered?: boolean;
 }
 
+export interface JournalEntry {
+  gist: Gist;
+  atEpochMs: number;
+}
+
 export interface Tally {
   /** How many of each type have begun. */
   seen: Record<FrameSide, Record<string, number>>;
@@ -46,6 +53,12 @@ export interface TapCalls {
   release(params: { id: number }): void;
   /** Releases as soon as a request of one of these types has passed. */
   releaseBehind(params: { id: number; types: string[] }): void;
+  /** Lets a held request go and discards the replies on its connection from then on. Releasing it closes that. */
+  loseReply(params: { id: number }): void;
+  /** Closes the connection of a held frame, which is never delivered, and picks nothing more. */
+  cut(params: { id: number }): void;
+  /** The requests since the last call, in order, and at most 10,000. It keeps none before the first call. */
+  journal(params: object): JournalEntry[];
   sighting(params: { id: number }): Sighting;
   tally(params: object): Tally;
 }

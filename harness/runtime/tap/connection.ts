@@ -24,6 +24,8 @@ interface Held {
 class Flow implements FrameSink {
   readonly exchanges = new Map<string, number>();
   onBegin: (() => void) | undefined;
+  /** The other direction. */
+  opposite: Flow | undefined;
   private type = "";
   private held: Held | undefined;
   private isDiscarding = false;
@@ -56,12 +58,13 @@ class Flow implements FrameSink {
     });
   }
 
-  begin({ type, exchange }: Head): void {
+  begin(head: Head): void {
+    const { type, exchange } = head;
     this.type = type;
-    this.traps.count(this.of, type);
+    this.traps.count(this.of, head);
     // Nobody would miss a frame that is going nowhere.
     const wouldPass = !this.held && !this.isDiscarding && this.receiver.writable;
-    const trap = wouldPass ? this.traps.offer(this.of, type) : undefined;
+    const trap = wouldPass ? this.traps.offer(this.of, head) : undefined;
     if (trap) this.spring(trap, type);
     if (exchange !== undefined) this.exchanges.set(exchange, (this.exchanges.get(exchange) ?? 0) + 1);
     this.onBegin?.();
@@ -92,6 +95,17 @@ class Flow implements FrameSink {
     if (trap.interception.action === "hold") {
       this.held = { pieces: [], size: 0, trap, before: new Map(this.exchanges) };
       trap.undo = () => this.deliver();
+      trap.holding = {
+        cut: () => {
+          [this.held, this.isDiscarding, trap.holding] = [undefined, true, undefined];
+          trap.undo = () => this.cut();
+        },
+        loseReply: () => {
+          if (this.opposite) this.opposite.isDiscarding = true;
+          this.deliver();
+          trap.undo = () => this.cut();
+        },
+      };
       return;
     }
     this.isDiscarding = true;
@@ -109,7 +123,7 @@ class Flow implements FrameSink {
   private deliver(): void {
     const { held, receiver, hasSenderLeft } = this;
     if (!held) return;
-    this.held = undefined;
+    this.held = held.trap.holding = undefined;
     if (!receiver.writable) {
       held.trap.sighting.isUndeliverable = true;
       this.sender.destroy();
@@ -135,6 +149,7 @@ export function tapConnection(client: Socket, server: Socket, framing: Framing, 
       if (client.destroyed) server.end();
     };
   });
+  requests.opposite = replies;
   requests.start(framing);
   replies.start(framing);
 }

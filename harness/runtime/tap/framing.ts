@@ -6,9 +6,22 @@ export type BytesWanted = number | "line" | { skip: number };
 /** It gets the bytes that it asks for, however they were split, and throws at those that are not its protocol. */
 export type Reading<Result> = Generator<BytesWanted, Result, Buffer>;
 
+/** What a request does, without its values, so that it is the same for every event. */
+export interface Gist {
+  text: string;
+  /** For the end of a transaction: the statement before it. */
+  follows?: string;
+  /** That statement found no rows, as an idle poll does. */
+  foundNothing?: boolean;
+  /** It is inside a transaction, and nothing that it does lasts until that commits. */
+  isTentative?: boolean;
+}
+
 /** As much of a frame as gives its type. */
 export interface Head {
   type: string;
+  /** Where the type isn't all there is to say. Null for a frame that only prepares or finishes another's work. */
+  gist?: Gist | null;
   /** Each request of an exchange gets one reply of it, in order. Other frames have none. */
   exchange?: string;
   /** The number of bytes that are left, or a reading of them. */

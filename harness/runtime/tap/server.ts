@@ -31,6 +31,9 @@ export function tapServer(framing: NewFraming): TapCalls & { close(): void } {
     arm: (interception) => traps.all.push(new Trap(interception)) - 1,
     release: ({ id }) => trapOf(id).release(),
     releaseBehind: ({ id, types }) => void (trapOf(id).releasesBehind = types),
+    loseReply: ({ id }) => trapOf(id).holding?.loseReply(),
+    cut: ({ id }) => trapOf(id).cut(),
+    journal: () => traps.takeJournal(),
     sighting: ({ id }) => trapOf(id).sighting,
     tally: () => traps.tally,
     close() {

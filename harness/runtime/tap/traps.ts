@@ -1,4 +1,13 @@
-import type { FrameSide, Interception, Sighting, Tally } from "./calls.js";
+import type { FrameSide, Interception, JournalEntry, Sighting, Tally } from "./calls.js";
+import type { Gist, Head } from "./framing.js";
+
+const LONGEST_JOURNAL = 10_000;
+
+const gistOf = ({ type, gist = { text: type } }: Head): Gist | null => gist;
+
+/** Equal for equal gists, however they were written. */
+export const gistKey = (gist: Gist | null): string =>
+  JSON.stringify([gist?.text, gist?.follows, gist?.foundNothing, gist?.isTentative]);
 
 const isOf = (type: string, wanted: string | string[] | undefined): boolean =>
   wanted === undefined || [wanted].flat().some((name) => type === name || type.startsWith(`${name} `));
@@ -8,6 +17,8 @@ export class Trap {
   readonly sighting: Sighting = {};
   /** Set by the connection that it caught. */
   undo: (() => void) | undefined;
+  /** Likewise, for as long as it holds a frame. */
+  holding: { cut(): void; loseReply(): void } | undefined;
   releasesBehind: string[] = [];
   private left: number;
 
@@ -16,8 +27,15 @@ export class Trap {
   }
 
   /** True for one frame at most. */
-  picks(of: FrameSide, type: string): boolean {
-    return of === this.interception.of && isOf(type, this.interception.type) && --this.left === 0;
+  picks(of: FrameSide, head: Head): boolean {
+    const { of: side, type, gist } = this.interception;
+    if (this.left <= 0 || of !== side || !isOf(head.type, type)) return false;
+    return (!gist || gistKey(gist) === gistKey(gistOf(head))) && --this.left === 0;
+  }
+
+  cut(): void {
+    this.holding?.cut();
+    this.release();
   }
 
   release(): void {
@@ -33,6 +51,7 @@ export class Traps {
   // A type may be any word that a client sends, such as "constructor".
   private readonly counts = { request: new Map<string, number>(), reply: new Map<string, number>() };
   unframed: string | undefined;
+  private journal: JournalEntry[] | undefined;
 
   get tally(): Tally {
     const { request, reply } = this.counts;
@@ -42,13 +61,19 @@ export class Traps {
     };
   }
 
-  count(of: FrameSide, type: string): void {
-    this.counts[of].set(type, (this.counts[of].get(type) ?? 0) + 1);
+  count(of: FrameSide, head: Head): void {
+    this.counts[of].set(head.type, (this.counts[of].get(head.type) ?? 0) + 1);
+    const gist = this.journal && of === "request" && this.journal.length < LONGEST_JOURNAL && gistOf(head);
+    if (gist) this.journal?.push({ gist, atEpochMs: performance.timeOrigin + performance.now() });
+  }
+
+  takeJournal(): JournalEntry[] {
+    return (this.journal ??= []).splice(0);
   }
 
   /** A frame goes to the first that picks it, and the later ones don't count it. */
-  offer(of: FrameSide, type: string): Trap | undefined {
-    return this.all.find((trap) => trap.picks(of, type));
+  offer(of: FrameSide, head: Head): Trap | undefined {
+    return this.all.find((trap) => trap.picks(of, head));
   }
 
   requestPassed(type: string): void {

@@ -1,21 +1,19 @@
-import { describePoint } from "../writes.js";
-import { crash, restart } from "./crash.js";
-import { FIXES, type Window } from "./window.js";
+import { isLasting } from "../steps.js";
+import { crash, noteEarlyConfirming, restart, unapplied } from "./faults.js";
+import { atEach, FIXES, type Window } from "./window.js";
 
 export const beforeWrite: Window = {
   name: "before-write",
-  shows: "Killed just before its write to each table in turn, it leaves nothing half done.",
-  fixes: { missing: `${FIXES.oneTransaction} Confirm only after it commits.`, duplicate: FIXES.oneTransaction },
-  rounds: ({ points }) =>
-    points.map((point) => ({
-      when: `after a crash before its ${describePoint(point)}`,
-      async play(exam) {
-        await using gate = await exam.holdBurst("write", "batched", point);
-        if (gate.miss) return gate.miss;
-        await crash(exam, `blocked before its ${describePoint(point)}`);
-        gate.open();
+  shows: "Killed just before each commit, call and request to the broker, it leaves nothing half done.",
+  fixes: { missing: FIXES.confirmLast, duplicate: FIXES.inbox },
+  rounds: ({ lesson }) =>
+    atEach(
+      lesson.steps.filter(isLasting),
+      (step) => `after a crash before ${step}`,
+      async (exam, held, round) => {
+        await noteEarlyConfirming(exam, round, await unapplied(exam, held.events));
+        await crash(exam, `before its ${held.name}`, held.isCaught, held);
         await restart(exam);
-        return undefined;
       },
-    })),
+    ),
 };

@@ -1,34 +1,27 @@
 import { kill } from "../../faults/kill.js";
-import { condition } from "../../support/wait.js";
-import { FIXES, type Window } from "./window.js";
+import { isLasting, type ServiceStep } from "../steps.js";
+import { atEach, FIXES, type Window } from "./window.js";
+
+/** The last one before the service turns to the broker, or else that request itself. */
+function stepBeforeBroker(steps: readonly ServiceStep[]): ServiceStep[] {
+  const at = steps.findIndex(({ side }) => side === "broker");
+  return at < 0 ? steps.slice(-1) : steps.slice(Math.max(at - 1, 0), Math.max(at, 1));
+}
 
 export const brokerRestart: Window = {
   name: "broker-restart",
-  shows: "When the broker dies between its commit and its confirmation, it comes back and carries on where it was.",
+  shows:
+    "When the broker dies between its commit and its next request there, it comes back and carries on where it was.",
   fixes: { duplicate: FIXES.inbox, missing: FIXES.confirmLast },
-  rounds: () => [
-    {
-      when: "after the broker restarted",
-      async play(exam) {
-        const { run } = exam;
-        await using gate = await exam.holdBurst("commit", "middle");
-        if (gate.miss) return gate.miss;
-        const { middle } = gate.burst;
-
-        const waiting = (await gate.held()).map(({ transaction }) => transaction);
-        const down = await run.inject(kill(run.cluster, await exam.target.brokerNode(run)));
-        gate.open();
-        // A consumer that exits when its broker goes takes its transaction with it.
-        const open = "SELECT FROM pg_stat_activity WHERE backend_xid::text = ANY($1)";
-        await down.prove(
-          condition(
-            `the transaction that was waiting to commit ${middle.id} has ended`,
-            async () => waiting.length > 0 && (await exam.db.query(open, [waiting])).length === 0,
-          ),
-        );
+  rounds: ({ lesson }) =>
+    atEach(
+      stepBeforeBroker(lesson.steps.filter(isLasting)),
+      (step) => `after the broker died at ${step}`,
+      async ({ run, target }, held) => {
+        const down = await run.inject(kill(run.cluster, await target.brokerNode(run)));
+        await held.release();
+        await down.prove(held.isCaught);
         await run.recover();
-        return undefined;
       },
-    },
-  ],
+    ),
 };

@@ -1,29 +1,25 @@
 import { condition } from "../../support/wait.js";
 import type { Examination } from "../examination.js";
-import { describePoint, type WritePoint } from "../writes.js";
-import { crash, restart } from "./crash.js";
-import { FIXES, type Round, type Window } from "./window.js";
+import { isLasting } from "../steps.js";
+import { crash, noteEarlyConfirming, restart, unapplied } from "./faults.js";
+import { atEach, FIXES, type Round, type Window } from "./window.js";
 
 /** Gives a confirmation that waits for a timer the time to go out. */
-async function hold(exam: Examination): Promise<void> {
-  const ranAhead = condition("the group has no lag", async () => (await exam.run.topic.lag()) === 0);
-  await exam.happens(ranAhead, exam.spec.holdMs);
-}
+const hold = (exam: Examination) => exam.happens(exam.owesNothing, exam.spec.holdMs);
 
-/** Whatever it confirmed inside the transaction is lost with it. */
-export const crashInCommit = (point: WritePoint): Round => ({
-  when: `after a crash before the commit of its ${describePoint(point)}`,
+/** Only one event is held, so a service that works concurrently finishes those after it. */
+const middleWriteHeld = (): Round => ({
+  when: "after a crash while the database was slow",
   async play(exam) {
-    await using gate = await exam.holdBurst("commit", "batched", point);
+    await using gate = await exam.holdMiddleWrite();
     if (gate.miss) return gate.miss;
+    const { middle } = gate;
 
-    const waiting = (await gate.held()).map(({ transaction }) => transaction);
     await hold(exam);
-    const rolledBack = condition(
-      "the transaction that was waiting never committed",
-      async () => waiting.length > 0 && !(await exam.writes()).some(({ transaction }) => waiting.includes(transaction)),
-    );
-    await crash(exam, `held in the commit of its ${describePoint(point)}`, rolledBack);
+    await noteEarlyConfirming(exam, this, 1);
+    const isHeld = (await gate.held()).length > 0;
+    const hasNoRow = async () => !(await exam.traces.read()).marksAbout(middle).some(({ kind }) => kind === "table");
+    await crash(exam, `held with ${middle.id}`, isHeld ? condition(`${middle.id} has no row`, hasNoRow) : undefined);
     gate.open();
     await restart(exam);
     return undefined;
@@ -32,26 +28,19 @@ export const crashInCommit = (point: WritePoint): Round => ({
 
 export const databaseHeld: Window = {
   name: "database-held",
-  shows:
-    "While the database holds an event's write or its commit, its progress at the broker does not run ahead of that event.",
+  shows: "While a write, a commit, a call or a publication hangs, its progress does not run ahead of that event.",
   fixes: { missing: FIXES.confirmLast, duplicate: FIXES.inbox },
-  rounds: ({ commitPoints }) => [
-    {
-      when: "after a crash while the database was slow",
-      async play(exam) {
-        // Only one event is held, so a consumer that works concurrently finishes those after it.
-        await using gate = await exam.holdBurst("write", "middle");
-        if (gate.miss) return gate.miss;
-        const { middle } = gate.burst;
-
+  rounds: ({ lesson }) => [
+    ...(lesson.points.length > 0 ? [middleWriteHeld()] : []),
+    ...atEach(
+      lesson.steps.filter((step) => isLasting(step) && !step.confirms),
+      (step) => `after a crash while ${step} hung`,
+      async (exam, held, round) => {
         await hold(exam);
-        const isUnapplied = async () => (await exam.effects.read()).count(middle.id) === 0;
-        await crash(exam, `held with ${middle.id}`, condition(`${middle.id} is not applied`, isUnapplied));
-        gate.open();
+        await noteEarlyConfirming(exam, round, await unapplied(exam, held.events));
+        await crash(exam, `held before its ${held.name}`, held.isCaught, held);
         await restart(exam);
-        return undefined;
       },
-    },
-    ...commitPoints.map(crashInCommit),
+    ),
   ],
 };

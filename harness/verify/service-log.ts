@@ -4,13 +4,26 @@ import { counted } from "../support/words.js";
 const MIB = 2 ** 20;
 export const LOG_LIMIT_BYTES = 4 * MIB;
 const KEPT_AT_EACH_END = MIB;
+/** Once the log is full. Faster output would take the harness's time from the faults. */
+const MOST_BYTES_A_MS = (2 * MIB) / 1000;
 
-/** A log that loses its middle when it is full: how the consumer started and how it ended are what explain a verdict. */
-export class ConsumerLog {
+/** A log that loses its middle when it is full: how the service started and how it ended are what explain a verdict. */
+export class ServiceLog {
   private size = 0;
   private written = 0;
 
   constructor(readonly path: string) {}
+
+  /** In words, if it has been given more than it keeps. */
+  get flood(): string | undefined {
+    if (this.written <= LOG_LIMIT_BYTES) return undefined;
+    return `floods its log with ${counted(Math.floor(this.written / MIB))} MiB, so its output was slowed and the middle left out`;
+  }
+
+  /** How long the writer should wait after these bytes. */
+  pauseAfter(bytes: Buffer): number {
+    return this.written > LOG_LIMIT_BYTES ? bytes.length / MOST_BYTES_A_MS : 0;
+  }
 
   append(bytes: Buffer): void {
     this.size += bytes.length;

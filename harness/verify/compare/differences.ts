@@ -1,0 +1,116 @@
+import { counted } from "../../support/words.js";
+import { eventsNamedIn, keysNamedIn } from "../event-ids.js";
+import type { Lesson } from "../lesson.js";
+import { countMarks, NAMELESS, sinksOf, type Sink } from "../marks.js";
+import type { ServiceEvent } from "../script.js";
+import type { Remains } from "../undisturbed.js";
+import { describeRowDifference, rowDifferences, textOfRow, type RowDifference } from "./rows.js";
+
+/** One way in which what a window left is not what an undisturbed run of the same events leaves. */
+export interface Difference {
+  sink: Sink;
+  /** `changed` is another value after as many changes. */
+  kind: "missing" | "duplicate" | "changed";
+  /** The events that it may be about. */
+  events: string[];
+  description: string;
+}
+
+export interface Comparison {
+  differences: Difference[];
+  /** What may be damage and may be bookkeeping, with the name that `--ignore` takes. */
+  doubts: { name: string; description: string }[];
+}
+
+export interface Compared {
+  found: Remains;
+  expected: Remains;
+  /** In the order sent. */
+  events: readonly ServiceEvent[];
+  lesson: Pick<Lesson, "stable" | "norms">;
+  /** Tables that were seen to get one row for a whole batch. */
+  batchTables: readonly string[];
+}
+
+/** The first event's are left out, since they may have come before the tables were watched. */
+function changesTo({ writes }: Remains, { events }: Compared, table: string, column?: string): number {
+  const early = new Set(
+    writes.filter(({ about }) => about.includes(events[0]?.id ?? "")).map((each) => each.transaction),
+  );
+  return writes.filter(
+    (write) =>
+      write.table === table &&
+      !early.has(write.transaction) &&
+      (column ? write.changed.includes(column) : write.isChange),
+  ).length;
+}
+
+function fromRow(row: RowDifference, compared: Compared): Difference {
+  const { table, found, expected } = row;
+  const text = [found, expected].map((each) => textOfRow(each)).join(" ");
+  const [named, keys] = [eventsNamedIn(text), keysNamedIn(text)];
+  // A row that is updated names only the last of its key's events.
+  const isAbout = ({ id, key }: ServiceEvent) =>
+    named.includes(id) ||
+    (keys.includes(key) && (named.length === 0 || (found !== undefined && expected !== undefined)));
+  const surplus =
+    found && expected
+      ? changesTo(compared.found, compared, table) - changesTo(compared.expected, compared, table)
+      : found
+        ? 1
+        : -1;
+  return {
+    sink: { kind: "table", name: table },
+    kind: surplus > 0 ? "duplicate" : surplus < 0 ? "missing" : "changed",
+    events: compared.events.filter(isAbout).map(({ id }) => id),
+    description: describeRowDifference(row),
+  };
+}
+
+/** A message may come again, since whoever reads it can tell that by the event's id. */
+function outputDifferences({ found, expected, events }: Compared): Difference[] {
+  const sinks = sinksOf([...expected.marks, ...found.marks]).filter(({ kind }) => kind !== "table");
+  return sinks.flatMap((sink) =>
+    [...events.map(({ id }) => id), NAMELESS].flatMap((event): Difference[] => {
+      const [made, due] = [countMarks(found.marks, event, sink), countMarks(expected.marks, event, sink)];
+      if (made === due || (sink.kind === "message" && made > due && due > 0)) return [];
+      const what =
+        sink.kind === "call"
+          ? `${counted(made, "call")} to ${sink.name}`
+          : `${counted(made, "message")} on ${sink.name}`;
+      const whose = event === NAMELESS ? `there are ${what} that name no event` : `${event} has ${what}`;
+      const description = `${whose}, where an undisturbed run has ${due}`;
+      return [
+        { sink, kind: made > due ? "duplicate" : "missing", events: event === NAMELESS ? [] : [event], description },
+      ];
+    }),
+  );
+}
+
+/** A column whose values can't be compared can still show that it was changed too often or too seldom. */
+function hiddenChanges(compared: Compared): Comparison["doubts"] {
+  const { found, expected, lesson } = compared;
+  return [...lesson.stable].flatMap(([table, view]) =>
+    (found.snapshot.has(table) ? (view?.volatile ?? []) : []).flatMap((column) => {
+      const [made, due] = [found, expected].map((remains) => changesTo(remains, compared, table, column));
+      const name = `${table}.${column}`;
+      const description = `${name} differs between undisturbed runs, so its value can't be compared, and it was changed ${counted(made ?? 0, "time")} where an undisturbed run changes it ${counted(due ?? 0, "time")}`;
+      return made === due ? [] : [{ name, description }];
+    }),
+  );
+}
+
+export function compare(compared: Compared): Comparison {
+  const { found, expected, lesson, batchTables } = compared;
+  const rows = rowDifferences(found.snapshot, expected.snapshot, lesson.stable).filter(
+    ({ table }) => !batchTables.includes(table),
+  );
+  const all = [...rows.map((row) => fromRow(row, compared)), ...outputDifferences(compared)];
+  // Where no event goes without a fault, there is no telling a log of errors from a refund.
+  const usual = [...lesson.norms.values()].flat().map(({ name }) => name);
+  const isUsual = ({ sink }: Difference) => usual.includes(sink.name);
+  const unusual = all
+    .filter((each) => !isUsual(each))
+    .map(({ sink: { name }, description }) => ({ name, description }));
+  return { differences: all.filter(isUsual), doubts: [...unusual, ...hiddenChanges(compared)] };
+}

@@ -1,0 +1,142 @@
+import { EventSource } from "../app/publisher/events.js";
+import { UsageError } from "../support/errors.js";
+import { groupBy } from "../support/lists.js";
+import { stableColumnsOf, type StableColumns } from "./compare/stable-columns.js";
+import { numberOf } from "./event-ids.js";
+import { NAMELESS, normsOf, type Norm } from "./marks.js";
+import type { Venue } from "./sandbox.js";
+import { Script, type ServiceEvent } from "./script.js";
+import { OUTPUT_VARIABLE, type ServiceSpec } from "./service-spec.js";
+import { stepsIn, type ServiceStep } from "./steps.js";
+import { runUndisturbed, type UndisturbedRun } from "./undisturbed.js";
+import { commitPointsOf, describePoint, pointsOf, type WritePoint } from "./writes.js";
+
+/** What the service does when nothing disturbs it. */
+export interface Lesson {
+  steps: ServiceStep[];
+  polls: ServiceStep[];
+  /** With how often one event makes each, and whether all do. */
+  points: (WritePoint & { times: number; isEachTime: boolean })[];
+  /** It wrote rows that name no event after it seemed to have finished. */
+  writesLate: boolean;
+  commitPoints: WritePoint[];
+  /** By input. */
+  norms: Map<string, Norm[]>;
+  /** Empty unless tables are compared. */
+  stable: StableColumns;
+  startedInMs: number;
+}
+
+type Events = [ServiceEvent, ...ServiceEvent[]];
+
+/** A first event, and then for each topic two with new keys and two with known ones. */
+async function eventsToLearnFrom({ inputs }: ServiceSpec): Promise<Events> {
+  const source = new EventSource();
+  const script = new Script(inputs, (fields) => source.next(fields));
+  const first = await script.event();
+  for (const input of inputs) {
+    const keys = [script.newKey(), script.newKey()];
+    await script.eventsFor([...keys, ...keys], input);
+  }
+  return [first, ...script.events.slice(1)];
+}
+
+/** In other places in the log and another order between keys, so that a column that depends on those differs. */
+const rearranged = ([first, ...rest]: Events, partitions: number): Events => [
+  first,
+  ...groupBy(rest, ({ key }) => key)
+    .reverse()
+    .flat()
+    .map((event) => ({ ...event, partitionIndex: numberOf(event.key) % partitions })),
+];
+
+function refuseUnlessTestable(spec: ServiceSpec, { marks, tables }: UndisturbedRun, norms: Lesson["norms"]): void {
+  const known = [...tables, ...marks.map(({ name }) => name)];
+  const named = [...(spec.ignored ?? []), ...(spec.deadLetterTable ? [spec.deadLetterTable] : [])];
+  const unknown = named.find((name) => !known.includes(name) && !/^[A-Z]+ \//.test(name));
+  if (unknown !== undefined) throw new UsageError(`The service has no table or column named ${unknown}.`);
+  if (marks.length === 0 && spec.effects === undefined) {
+    throw new UsageError(
+      "With no fault the service changed no row, made no call to $EFFECTS_URL and published nothing to $OUT_TOPIC, so there is nothing to compare. Check --ignore, and that it understands the payload (--payload). If it is only slow, raise --hold.",
+    );
+  }
+  if (!spec.request) return;
+  const lacks = (kind: Norm["kind"]) =>
+    ![...norms.values()].flat().some((norm) => norm.kind === kind && norm.least > 0);
+  const hasNameless = (kind: Norm["kind"]) => marks.some((mark) => mark.kind === kind && mark.event === NAMELESS);
+  for (const [kind, what] of [
+    ["table", "wrote no row"],
+    ["message", `published no message to $${OUTPUT_VARIABLE}`],
+  ] as const) {
+    if (!lacks(kind)) continue;
+    const hint = hasNameless(kind)
+      ? "Put the id in a field that it keeps (--payload)."
+      : "If it is only slow, raise --hold.";
+    throw new UsageError(`With no fault the service ${what} with the request's id in it. ${hint}`);
+  }
+}
+
+function lessonFrom(
+  { spec, target }: Venue,
+  [, ...events]: Events,
+  run: UndisturbedRun,
+  again?: UndisturbedRun,
+): Lesson {
+  const byInput = groupBy(events, ({ input }) => input);
+  const heartbeats = run.writes.slice(run.idleFrom.writes).filter(({ events: named }) => named.length === 0);
+  const marks = run.marks.filter(
+    ({ event, name }) => event !== NAMELESS || !heartbeats.some(({ table }) => table === name),
+  );
+  const norms = new Map(
+    byInput.map((some) => [
+      some[0].input,
+      normsOf(
+        marks,
+        some.map(({ id }) => id),
+      ),
+    ]),
+  );
+  refuseUnlessTestable(spec, run, norms);
+  const writes = run.writes.filter((write) => !heartbeats.some((each) => describePoint(each) === describePoint(write)));
+  const timesOf = (point: WritePoint) => writes.filter((write) => describePoint(write) === describePoint(point)).length;
+  return {
+    ...stepsIn(run.journal, { events: events.length, idleFrom: run.idleFrom.atEpochMs }, target),
+    points: pointsOf(writes).map((point) => {
+      const times = Math.floor(timesOf(point) / events.length);
+      return { ...point, times: Math.max(times, 1), isEachTime: times > 0 };
+    }),
+    writesLate: heartbeats.some(({ isChange }) => isChange),
+    commitPoints: commitPointsOf(writes),
+    norms,
+    stable: again ? stableColumnsOf(run.snapshot, again.snapshot) : new Map(),
+    startedInMs: run.startedInMs,
+  };
+}
+
+/** Learns a service once for all windows. The first windows that ask do the undisturbed runs, each on its own cluster. */
+export class Learning {
+  lesson: Lesson | undefined;
+  private events: Promise<Events> | undefined;
+  private readonly runs: Promise<UndisturbedRun>[] = [];
+
+  constructor(private readonly comparesTables: boolean) {}
+
+  async learn(venue: Venue): Promise<Lesson> {
+    const { runs, comparesTables } = this;
+    const events = await (this.events ??= eventsToLearnFrom(venue.spec));
+    const partitions = venue.target.twoPartitions ? 2 : 1;
+    const ways = [
+      () => runUndisturbed(venue, events, { partitions: 1 }, comparesTables),
+      () =>
+        runUndisturbed(
+          venue,
+          rearranged(events, partitions),
+          { partitions, firstInstance: 2, skipsSerials: true },
+          true,
+        ),
+    ].slice(0, comparesTables ? 2 : 1);
+    for (let next = ways[runs.length]; next; next = ways[runs.length]) await (runs[runs.length] = next());
+    const [run, again] = await Promise.all(runs);
+    return (this.lesson ??= lessonFrom(venue, events, run as UndisturbedRun, again));
+  }
+}

@@ -1,0 +1,76 @@
+import { condition } from "../support/wait.js";
+import { compare, type Comparison } from "./compare/differences.js";
+import type { Examination } from "./examination.js";
+import { applyFirstEvent } from "./first-event.js";
+import { furnish, Sandbox } from "./sandbox.js";
+import type { ServiceEvent } from "./script.js";
+import { feedInTurn, remainsOf } from "./undisturbed.js";
+
+/** The events that should have taken effect. A dead letter needn't, nor a request that left no row and got no 2xx. */
+export function eventsInEffect({ traces, feed, dueEvents }: Examination): ServiceEvent[] {
+  const hasRow = (event: ServiceEvent) =>
+    traces.marksAbout(event).some(({ kind }) => kind === "table") || (traces.effects?.count(event.id) ?? 0) > 0;
+  const isAcknowledged = ({ id }: ServiceEvent) => feed.acknowledged.some((each) => each.id === id);
+  return dueEvents.filter((event) =>
+    traces.deadLetters.has(event.id) ? traces.isApplied(event) : isAcknowledged(event) || hasRow(event),
+  );
+}
+
+/** They got fewer rows from the events that were sent together than there were events, and those name none. */
+function batchTablesOf({ baseline, lesson }: Examination): string[] {
+  const inserts = (table: string) =>
+    baseline.writes.filter((write) => write.table === table && write.operation === "INSERT");
+  return lesson.points
+    .filter(({ operation, namesEvents, isEachTime }) => operation === "INSERT" && !namesEvents && isEachTime)
+    .map(({ table }) => table)
+    .filter((table) => inserts(table).length < baseline.events.length);
+}
+
+/**
+ * Gives a new copy of the service the window's events, once each and in the order in which the window applied them, and
+ * compares what the two have left. The window's own instances must be down.
+ */
+export async function compareWithUndisturbed(
+  exam: Examination,
+  { withRows }: { withRows: boolean },
+): Promise<Comparison> {
+  const { run, spec, target, lesson, partitions, traces } = exam;
+  const found = await remainsOf(exam, { withRows });
+  const events = eventsInEffect(exam);
+  const [first, ...rest] = traces.inOrderApplied(events);
+  if (!first) throw new Error("no event took effect");
+  const sandbox = new Sandbox(
+    await furnish({ run, spec, target }, { name: "undisturbed", partitions, norms: lesson.norms }),
+  );
+  await applyFirstEvent(sandbox, first);
+  await feedInTurn(sandbox, rest);
+
+  const batchTables = withRows ? batchTablesOf(exam) : [];
+  for (const table of batchTables) run.claim(`${table} gets a row for each batch, so it was not compared`, true);
+  // What a dead letter did outside Postgres before it failed can't be taken back.
+  const isDead = (id: string) => traces.deadLetters.has(id) && !events.some((event) => event.id === id);
+  const marks = found.marks.filter(({ event }) => !isDead(event));
+  let comparison: Comparison = { differences: [], doubts: [] };
+  let last = { progress: "", changedAt: 0 };
+  // It may still be on its way to the same state, or pass through that on its way to another.
+  const hasSettled = condition("the undisturbed run has finished", async () => {
+    const owed = await sandbox.feed.owed();
+    const isBusy = await sandbox.db.isBusy();
+    const expected = await remainsOf(sandbox, { withRows });
+    const now = performance.now();
+    if (sandbox.traces.progress !== last.progress) last = { progress: sandbox.traces.progress, changedAt: now };
+    comparison = compare({ found: { ...found, marks }, expected, events: traces.events, lesson, batchTables });
+    const isSame = comparison.differences.length + comparison.doubts.length === 0;
+    const hasApplied = events.every((event) => sandbox.traces.isApplied(event));
+    const isQuiet = now - last.changedAt > spec.holdMs;
+    return (
+      !isBusy &&
+      (isSame && hasApplied
+        ? (exam.missing.length === 0 && !lesson.writesLate) || isQuiet
+        : isQuiet && (owed === 0 || hasApplied))
+    );
+  });
+  await sandbox.until(hasSettled, spec.holdMs + spec.patienceMs);
+  await sandbox.stopInstances();
+  return comparison;
+}
