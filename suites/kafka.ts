@@ -1,5 +1,6 @@
 import damagedFile from "./damaged-file/kafka.js";
 import diskFull from "./disk-full/kafka.js";
+import dualWrite from "./dual-write/kafka.js";
 import keyOrder from "./key-order/kafka.js";
 import nodeFailure from "./node-failure/kafka.js";
 import progress from "./progress/kafka.js";
@@ -16,6 +17,7 @@ export default [
   replyLost,
   nodeFailure,
   workerCrash,
+  dualWrite,
   progress,
   keyOrder,
   retention,

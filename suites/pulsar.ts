@@ -1,5 +1,6 @@
 import damagedFile from "./damaged-file/pulsar.js";
 import diskFull from "./disk-full/pulsar.js";
+import dualWrite from "./dual-write/pulsar.js";
 import keyOrder from "./key-order/pulsar.js";
 import nodeFailure from "./node-failure/pulsar.js";
 import progress from "./progress/pulsar.js";
@@ -15,6 +16,7 @@ export default [
   replyLost,
   nodeFailure,
   workerCrash,
+  dualWrite,
   progress,
   keyOrder,
   retention,

@@ -1,5 +1,6 @@
 import damagedFile from "./damaged-file/redis.js";
 import diskFull from "./disk-full/redis.js";
+import dualWrite from "./dual-write/redis.js";
 import keyOrder from "./key-order/redis.js";
 import nodeFailure from "./node-failure/redis.js";
 import regionFailover from "./region-failover/redis.js";
@@ -13,6 +14,7 @@ export default [
   replyLost,
   nodeFailure,
   workerCrash,
+  dualWrite,
   keyOrder,
   retention,
   diskFull,

@@ -1,4 +1,6 @@
+import { once } from "node:events";
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "@jest/globals";
@@ -10,6 +12,8 @@ afterAll(() => rmSync(scratch, { recursive: true }));
 
 const example = (name) => packagePath("fixtures", "consumers", name);
 const consumer = [process.execPath, example("redis.js")];
+const orders = [process.execPath, example("orders.js"), "dual-write"];
+const silent = [process.execPath, "-e", "require('http').createServer().listen(process.env.PORT)"];
 const brokerproof = (...args) => startBrokerproof(args, { cwd: scratch });
 
 /** Later flags override these. */
@@ -49,13 +53,65 @@ test("a consumer with its own payload, which deletes what it reads, is convicted
   expect((await brokerproof("check", "own")).exitCode).toBe(1);
 });
 
+test("a module's headers and bytes reach the service, and a database in its own config is out of its reach", async () => {
+  const dialled = [];
+  const [real, registry] = ["real", "registry"].map((name) =>
+    createServer((socket) => socket.end(String(dialled.push(name)))),
+  );
+  for (const server of [real, registry]) await once(server.listen(0, "127.0.0.1").unref(), "listening");
+  const module = `export default ({ uuid }: { uuid: string }) => ({ headers: { ce_id: uuid }, bytes: Uint8Array.of(0, 255) });`;
+  const script = `
+    import { connect } from "node:net";
+    import { Redis } from "ioredis";
+    import pg from "pg";
+    for (const port of process.argv.slice(1)) connect(port, "127.0.0.1").on("error", () => {}).resume();
+    const { BROKER_URL, TOPIC, GROUP, DATABASE_URL } = process.env;
+    const [redis, db] = [new Redis(BROKER_URL), new pg.Pool({ connectionString: DATABASE_URL })];
+    for (;;) {
+      const [[, [[id, [, data, , uuid]]]]] = await redis.xreadgroupBuffer("GROUP", GROUP, "a", "COUNT", 1, "BLOCK", 0, "STREAMS", TOPIC, ">");
+      if (data.toString("hex") !== "00ff") process.exit(1);
+      await db.query("INSERT INTO inbox VALUES ($1) ON CONFLICT DO NOTHING", [String(uuid)]);
+      await redis.xack(TOPIC, GROUP, id);
+    }`;
+  const [realPort, registryPort] = [real, registry].map((server) => String(server.address().port));
+  const flags = [
+    "--payload",
+    file("event.ts", module),
+    "--effects",
+    "select event_id from inbox",
+    "--reach",
+    registryPort,
+  ];
+  const { exitCode, stdout, stderr } = await verify(
+    [...flags, "--window", "given-twice", "--hold", "0.5"],
+    [
+      "sh",
+      "-c",
+      'cd "$0" && exec "$@"',
+      packagePath(),
+      process.execPath,
+      "--input-type=module",
+      "-e",
+      script,
+      realPort,
+      registryPort,
+    ],
+  );
+  expect(stdout).toMatch(/Its steps\n +1. "INSERT INTO inbox VALUES \(\?\) ON CONFLICT DO NOTHING"\n +2. XACK\n/);
+  expect(exitCode).toBe(0);
+  // Where the system can't seal it in, the user must be told.
+  const isOpen = /can reach any address/.test(stderr);
+  expect(new Set(dialled)).toEqual(new Set(isOpen ? ["real", "registry"] : ["registry"]));
+  expect(isOpen && process.platform === "linux" && process.getuid() === 0).toBe(false);
+});
+
 test("a window that times out is inconclusive, in the run and in check, until it is accepted", async () => {
   const command = ["sh", "-c", '[ "$BROKERPROOF_INSTANCE" = 1 ] && exec "$@"; exec sleep 600', "sh", ...consumer];
-  const flags = ["--window", "write-fails,paused", "--hold", "0.5", "--start-timeout", "10", "--patience", "3"];
+  const flags = ["--window", "write-fails,paused", "--hold", "0.5", "--start-timeout", "10", "--patience", "5"];
   const { exitCode, stdout } = await verify([...flags, "--out", "late", "--json"], command);
   const outcomes = [
-    { id: "redis/verify/write-fails", outcome: "pass" },
     { outcome: "inconclusive", reason: expect.stringMatching(/did not take .* --patience.*\n.* --accept paused/) },
+    { id: "redis/verify/write-fails", outcome: "pass" },
   ];
   expect({ exitCode, ...JSON.parse(stdout) }).toMatchObject({ exitCode: 3, cases: outcomes });
   const checked = await brokerproof("check", "late", "--json");
@@ -121,6 +177,17 @@ test.each([
   ["has a wrong query", ["--effects", "select eventid from payments"], consumer, /column "eventid" does not exist/],
   ["has a wrong schema", ["--schema", file("bad.sql", "-- é\n\ncreate tabel t ();")], consumer, /bad.sql:3: syntax/],
   ["hides duplicates", ["--effects", "select distinct event_id from payments"], consumer, /DISTINCT would hide/],
+  ["floods its log", ["--start-timeout", "3"], ["yes"], /did not connect[^]*floods its log with \d+ MiB/],
+  [
+    "ignores an unknown column",
+    ["--ignore", "payments.x", "--hold", "1"],
+    consumer,
+    /no table or column named payments.x/,
+  ],
+  ["names one topic twice", ["--topic", "A", "--dead-letter-topic", "A"], consumer, /A can name only one topic/],
+  ["asks for no route", ["--request", "/orders"], consumer, /Give a method and a path/],
+  ["has a wrong route", ["--request", "POST /order"], orders, /answered its first request with 404/],
+  ["never answers", ["--request", "POST /", "--patience", "1"], silent, /gave no 2xx answer in 1.0 s/],
   ["has no id in its payload", ["--payload", file("bad.json", "{}")], consumer, /must carry the event's id/],
 ])("a set-up that %s is refused with the cause", async (_, flags, command, cause) => {
   const { exitCode, stdout, stderr } = await verify(flags, command);

@@ -58,6 +58,35 @@ describe("on a connection to Redis", () => {
   const isClosed = () => until(condition("its connection is closed", () => client.socket.closed));
   const hasSeen = (of, count) =>
     until(condition("the tap has seen them", async () => (await tap.seen())[of].RPUSH === count));
+
+  async function holdSecondPush() {
+    await tap.call("journal", {});
+    const id = await tap.call("arm", { of: "request", gist: { text: "RPUSH" }, nth: 2, action: "hold" });
+    client.say("RPUSH list a");
+    await hasHeard(":1\r\n");
+    client.say("RPUSH list b");
+    await until(condition("it is held", async () => (await tap.call("sighting", { id })).caught));
+    expect((await tap.call("journal", {})).map(({ gist }) => gist.text)).toEqual(["RPUSH", "RPUSH"]);
+    return id;
+  }
+
+  test("a held request whose reply is lost takes effect, and its client never hears of that", async () => {
+    const id = await holdSecondPush();
+    await tap.call("loseReply", { id });
+    await until(condition("it is answered", async () => (await tap.call("sighting", { id })).isAnswered));
+    await tap.call("release", { id });
+    await isClosed();
+    expect([await stored(), client.heard]).toEqual([["a", "b"], ":1\r\n"]);
+  });
+
+  test("a held request that is cut never arrives", async () => {
+    await tap.call("cut", { id: await holdSecondPush() });
+    await isClosed();
+    const next = await dial();
+    next.say("RPUSH list c");
+    await isStored("a", "c");
+    next.socket.destroy();
+  });
   const PUSHES = ["RPUSH list a", "RPUSH list b", "RPUSH list c"];
 
   async function strike(fault) {

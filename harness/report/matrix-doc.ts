@@ -8,6 +8,7 @@ const ROWS: Partial<Record<string, [string]>> = {
   "reply-lost": ["A request or its acknowledgement is lost or late between the producer and the broker."],
   "node-failure": ["A node is killed, cut off, wiped or loses power."],
   "worker-crash": ["A consumer dies or stalls between receiving an event, committing its effect and confirming it."],
+  "dual-write": ["A service that writes a row and publishes an event dies between the two."],
   progress: ["A consumer's saved progress is missing, forgotten or ahead of its work."],
   "disk-full": ["A node's disk fills up under load, and the node is restarted with room again."],
   "damaged-file": ["A node comes back on a file that a crash or its disk has damaged."],

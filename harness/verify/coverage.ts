@@ -1,4 +1,5 @@
 import type { RunResult } from "../runner/result.js";
+import { groupBy } from "../support/lists.js";
 import { masked } from "../support/masking.js";
 import type { Lesson } from "./lesson.js";
 import type { ServiceSpec } from "./service-spec.js";
@@ -50,6 +51,7 @@ export function coverageOf(
   const held = cases.filter(({ outcome }) => outcome === "pass");
   const names = windowsFor(spec).map(({ name }) => name);
   const reordering = held.filter(({ anomalies }) => anomalies["reordered-effect"]).map(nameOf);
+  const claims = held.flatMap((result) => result.claims.map(({ name }) => ({ name, window: nameOf(result) })));
   const untested = [
     ...(spec.keepsOrder ? [] : ["the order of a key's events (--ordered)"]),
     spec.request ? "a request that its caller sends again, and its consuming side" : "its HTTP side (--request)",
@@ -68,7 +70,9 @@ export function coverageOf(
       "Only for a consumer",
       WINDOWS.map(({ name }) => name).filter((name) => !names.includes(name)),
     ),
-    ...held.flatMap((result) => result.claims.map(({ name }) => `In ${nameOf(result)}, ${name}`)),
+    ...groupBy(claims, ({ name }) => name).map(
+      (same) => `In ${same.map(({ window }) => window).join(", ")}, ${same[0].name}`,
+    ),
     ...listed("It applied a key's events out of order, which fails only with --ordered, in", reordering),
     `Never tested: ${untested.join("; ")}`,
     ...(unsealed ? [`It could reach any address, since ${unsealed}`] : []),

@@ -32,7 +32,7 @@ export class Examination extends Sandbox {
     readonly lesson: Lesson,
   ) {
     super(parts);
-    this.script = new Script(parts.spec.inputs, (fields) => parts.run.event(fields));
+    this.script = new Script(parts.spec, (fields) => parts.run.event(fields));
   }
 
   /** A request that was never acknowledged and left nothing behind need never take effect. */

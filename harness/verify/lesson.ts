@@ -30,11 +30,11 @@ export interface Lesson {
 type Events = [ServiceEvent, ...ServiceEvent[]];
 
 /** A first event, and then for each topic two with new keys and two with known ones. */
-async function eventsToLearnFrom({ inputs }: ServiceSpec): Promise<Events> {
+async function eventsToLearnFrom(spec: ServiceSpec): Promise<Events> {
   const source = new EventSource();
-  const script = new Script(inputs, (fields) => source.next(fields));
+  const script = new Script(spec, (fields) => source.next(fields));
   const first = await script.event();
-  for (const input of inputs) {
+  for (const input of spec.inputs) {
     const keys = [script.newKey(), script.newKey()];
     await script.eventsFor([...keys, ...keys], input);
   }

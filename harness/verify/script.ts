@@ -1,7 +1,7 @@
 import type { EventFields } from "../app/publisher/events.js";
 import type { AppEvent } from "../clients/event.js";
 import { keyNumbered } from "./event-ids.js";
-import type { Input } from "./service-spec.js";
+import type { Input, ServiceSpec } from "./service-spec.js";
 
 export interface ServiceEvent extends AppEvent {
   payload: string;
@@ -23,7 +23,7 @@ export class Script {
   private keys = 0;
 
   constructor(
-    private readonly inputs: readonly [Input, ...Input[]],
+    private readonly spec: Pick<ServiceSpec, "inputs" | "request">,
     private readonly next: (fields: EventFields) => AppEvent,
   ) {}
 
@@ -32,10 +32,12 @@ export class Script {
   }
 
   async event(key = this.newKey(), input?: Input): Promise<ServiceEvent> {
-    const { inputs, events } = this;
+    const { events } = this;
+    const { inputs, request } = this.spec;
     const { variable, payloads } = input ?? inputs[events.length % inputs.length] ?? inputs[0];
-    // No order holds between topics.
-    const event = this.next({ key, producer: inputs.length > 1 ? variable : undefined });
+    // No order holds between topics, or between callers.
+    const producer = request ? `caller-${events.length + 1}` : inputs.length > 1 ? variable : undefined;
+    const event = this.next({ key, producer });
     const rendered = { ...event, ...(await payloads(event)), input: variable };
     events.push(rendered);
     return rendered;

@@ -1,4 +1,4 @@
-import { counted, duration, someOf } from "../support/words.js";
+import { duration, someOf } from "../support/words.js";
 import { Blame } from "./blame.js";
 import { conclude, type Damage } from "./conclusion.js";
 import { awaitLateEffects, drain } from "./drain.js";
@@ -55,10 +55,9 @@ function refuseIfParked(exam: Examination): void {
 /** What a pass should say besides. */
 function report({ run, traces, instances, spec }: Examination): void {
   if (traces.deadLetters.size > 0) run.claim(`${someOf([...traces.deadLetters])} ended among its dead letters`, true);
-  const isRepeated = (event: string) => traces.messages.filter((each) => traces.eventsOf(each).includes(event)).length;
-  const marks = (id: string) => traces.marksAbout({ id }).filter(({ kind }) => kind === "message").length;
-  const repeated = traces.events.filter(({ id }) => isRepeated(id) > marks(id));
-  if (repeated.length > 0) run.claim(`it published ${counted(repeated.length, "message")} more than once`, true);
+  if (traces.messages.length > new Set(traces.messages.map(({ text }) => text)).size) {
+    run.claim("it published a message more than once, which its readers must allow for", true);
+  }
   for (const { log } of instances.slice(0, 1)) if (log.flood) run.claim(`it ${log.flood}`, true);
   if (spec.keepsOrder && traces.events.slice(1).some((event) => traces.dueSinks(event).length === 0)) {
     run.claim("nothing that it leaves names its event, so order shows only in the final rows", true);

@@ -1,115 +1,171 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "@jest/globals";
-import { execa } from "execa";
-import { PULSAR_CLIENT } from "../clients/pulsar-client/install.js";
-import { formatCase } from "../report/terminal.js";
-import { createRunFolder } from "../runner/run-folder.js";
-import { defaultJobs, Runner } from "../runner/runner.js";
-import { chooseRuntime } from "../runtime/choose.js";
-import { packagePath } from "../support/package.js";
-import { silently } from "../support/progress.js";
+import { expect, test } from "@jest/globals";
 import { readText } from "../support/text.js";
-import { Payloads } from "./payloads.js";
-import { Verification } from "./verification.js";
-import { WINDOWS } from "./windows/index.js";
+import { defaultPayloads } from "./payloads.js";
+import { example, expectOutcome, openBench, QUEUED_MS } from "./testing.js";
 
-const example = (name) => packagePath("fixtures", "consumers", name);
-const pythonPackages = mkdtempSync(join(tmpdir(), "brokerproof-python-"));
-const QUEUED_MS = 1_800_000;
-let runner, pulsarClient;
+const bench = openBench();
 
-beforeAll(async () => {
-  const { runtime } = await chooseRuntime({});
-  runner = new Runner({ runtime, folder: await createRunFolder(), jobs: defaultJobs(1), rerun: () => "" });
-  const pip = ["-m", "pip", "install", "--only-binary=:all:", "--no-compile", "--target", pythonPackages];
-  [pulsarClient] = await Promise.all([
-    PULSAR_CLIENT.install(silently),
-    execa("python3", [...pip, "-r", example("requirements.txt")]),
-  ]);
-});
-
-afterAll(async () => {
-  await runner?.close("test");
-  rmSync(pythonPackages, { recursive: true });
-});
-
-// Under `env`, and for Redis under a shell that stays, as real consumers run under wrappers.
+// For Redis under a shell that stays, as real consumers run under wrappers.
 const COMMANDS = {
   redis: () => ["sh", "-c", '"$0" "$@"; exit', process.execPath, example("redis.js")],
   kafka: () => [process.execPath, example("kafka.js")],
-  pulsar: () => ["env", `PULSAR_CLIENT=${pulsarClient}`, process.execPath, example("pulsar.js")],
-  python: () => ["env", `PYTHONPATH=${pythonPackages}`, "python3", example("kafka_consumer.py")],
+  pulsar: () => ["env", `PULSAR_CLIENT=${bench.pulsarClient}`, process.execPath, example("pulsar.js")],
 };
 
-let variants = 0;
+const SHORT_TIMERS = { startMs: 60_000, holdMs: 1000, patienceMs: 60_000 };
+const WHOLE_TABLES = { effects: undefined };
+/** For the mistakes that are convicted by running out of patience. */
+const IMPATIENT = { patienceMs: 8000 };
+const ORDERS = {
+  ...WHOLE_TABLES,
+  ...IMPATIENT,
+  schema: readText(example("orders.sql")),
+  request: { method: "POST", path: "/orders" },
+};
 
-function verify(consumer, mistake, window, changes) {
-  const spec = {
-    broker: consumer === "python" ? "kafka" : consumer,
-    command: [...COMMANDS[consumer](), ...(mistake ? [mistake] : [])],
-    schema: readText(example("schema.sql")),
+const verifyAll = (broker, mistake, windows, changes) =>
+  bench.verify(windows, {
+    broker,
+    command: [
+      ...(changes?.request ? [process.execPath, example("orders.js")] : COMMANDS[broker]()),
+      ...(mistake ? [mistake] : []),
+    ],
     effects: "select event_id from payments",
-    payloads: new Payloads(),
-    startMs: 60_000,
-    // The Python example has a timer of 5 s, and retries-later one of 2 s.
-    holdMs: consumer === "python" ? 8000 : mistake === "retries-later" ? 4000 : 1000,
-    // Only these two mistakes are convicted by running out of patience.
-    patienceMs: ["inbox-apart", "never-claims"].includes(mistake) ? 8000 : 60_000,
+    ...SHORT_TIMERS,
     ...changes,
-  };
-  const [definition] = new Verification(
-    spec,
-    WINDOWS.filter(({ name }) => name === window),
-  ).cases;
-  return runner.run({
-    ...definition,
-    id: `${consumer}/${mistake ?? "correct"}/${window}${changes ? `-${++variants}` : ""}`,
   });
-}
 
-const expectOutcome = (result, outcome) =>
-  expect(result.outcome === outcome ? outcome : formatCase(result)).toBe(outcome);
+const verify = async (broker, mistake, window, changes) => (await verifyAll(broker, mistake, [window], changes))[0];
 
-test.concurrent.each(
-  ["pulsar", "kafka", "python", "redis"].flatMap((consumer) => WINDOWS.map(({ name }) => [consumer, name])),
-)(
-  "the correct %s consumer passes %s",
-  async (consumer, window) => expectOutcome(await verify(consumer, undefined, window), "pass"),
+const TWO_TOPICS = ["TOPIC", "REFUNDS_TOPIC"].map((variable) => ({ variable, payloads: defaultPayloads }));
+
+// The long tier has every window on every broker, with the default timers.
+test.concurrent.each([
+  ["redis", "payments", undefined, undefined, {}],
+  ["redis", "balances", "balance", ["hot-key", "after-commit"], WHOLE_TABLES],
+  ["redis", "calls with a key", "charges", ["commit-reply-lost", "write-fails"], WHOLE_TABLES],
+  [
+    "redis",
+    "an outbox",
+    "outbox",
+    ["before-write", "paused", "serialization-failure"],
+    { ...ORDERS, patienceMs: 60_000 },
+  ],
+  ["kafka", "two topics", undefined, ["before-write", "hot-key", "malformed"], { ...WHOLE_TABLES, inputs: TWO_TOPICS }],
+  ["pulsar", "payments", undefined, ["after-commit", "malformed"], {}],
+])(
+  "a correct %s service with %s passes",
+  async (broker, _, variant, windows, changes) => {
+    for (const result of await verifyAll(broker, variant, windows, changes)) expectOutcome(result, "pass");
+  },
+  QUEUED_MS,
+);
+
+test.concurrent.each([
+  ["redis", "no-inbox", "given-twice", {}, /^duplicate-effect \(E10\) when an event was given twice in a row/],
+  [
+    "redis",
+    "inbox-in-memory",
+    "after-commit",
+    {},
+    /^duplicate-effect \(E8\) after a crash just after its "INSERT INTO payments \(event_id, order_id\) VALUES \(\?, \?\)"/,
+  ],
+  ["redis", "acks-first", "database-held", {}, /^missing-effect \(E10\).*\nUsual fix: .*Acknowledge/],
+  [
+    "redis",
+    "acks-in-transaction",
+    "before-write",
+    {},
+    /^missing-effect .* before its COMMIT.*\n.*It confirms an event before it commits/,
+  ],
+  ["redis", "acks-at-shutdown", "graceful-stop", {}, /^missing-effect .* after SIGTERM.*\nUsual fix: On SIGTERM/],
+  [
+    "redis",
+    "retries-later",
+    "commit-reply-lost",
+    { holdMs: 4000 },
+    /^duplicate-effect \(E8\) after the reply was lost/,
+  ],
+  ["redis", "never-claims", "database-held", IMPATIENT, /^missing-effect \(E10.*\nUsual fix: .*XAUTOCLAIM/],
+  [
+    "redis",
+    "inbox-apart",
+    "before-write",
+    IMPATIENT,
+    /^missing-effect .* before its "INSERT INTO payments.*\n.*one transaction/,
+  ],
+  ["redis", "swallows-errors", "write-fails", {}, /^missing-effect \(E10\) after a write failed/],
+  [
+    "redis",
+    "gives-up",
+    "deadlock",
+    {},
+    /^missing-effect .* with 40P01, try after try\nUsual fix: .* after 10 attempts/,
+  ],
+  ["redis", "retries-past-inbox", "commit-reply-lost", {}, /^duplicate-effect \(E8\) after the reply was lost/],
+  ["redis", "check-then-insert", "two-instances", {}, /^duplicate-effect .* at once\n.*unique key/],
+  ["redis", "check-then-insert", "paused", {}, /^duplicate-effect .* after it was frozen before its "INSERT/],
+  ["redis", "backwards", "hot-key", { keepsOrder: true }, /^reordered-effect .* one batch had several events of a key/],
+  [
+    "redis",
+    "lost-update",
+    "hot-key",
+    WHOLE_TABLES,
+    /^a wrong result in balances \(E\d+\).*\nbalances has cents = \d+ in the row \(order_id = order-/,
+  ],
+  ["redis", "balance-without-inbox", "given-twice", WHOLE_TABLES, /^duplicate-effect \(E\d+.*\nbalances has cents = /],
+  [
+    "redis",
+    "charges-without-key",
+    "before-write",
+    {},
+    /^duplicate-effect .*\nE\d+ has 2 calls to POST \/charges[^]*Idempotency-Key/,
+  ],
+  ["redis", undefined, "malformed", { failsOnStall: true, ...IMPATIENT }, /gets past a malformed event/],
+  [
+    "redis",
+    "dual-write",
+    "before-write",
+    ORDERS,
+    /^vanished-event .* before its XADD\nE\d+ has 0 messages on OUT_TOPIC[^]*outbox/,
+  ],
+  [
+    "redis",
+    "publishes-first",
+    "before-write",
+    ORDERS,
+    /^missing-effect .* before its COMMIT[^]*It published what it never committed/,
+  ],
+  ["kafka", "commits-first", "database-held", {}, /^missing-effect \(E10\)/],
+  ["pulsar", "acks-first", "database-held", {}, /^missing-effect \(E10\)/],
+])(
+  "the %s service with the mistake %s fails %s",
+  async (broker, mistake, window, changes, reason) => {
+    const result = await verify(broker, mistake, window, changes);
+    expectOutcome(result, "fail");
+    expect(result.reason).toMatch(reason);
+  },
+  QUEUED_MS,
+);
+
+test.concurrent(
+  "a dead letter is accounted for only in a table that the user names",
+  async () => {
+    const [named, unnamed] = await Promise.all([
+      verify("redis", "dead-letters", "read-only", { ...WHOLE_TABLES, deadLetterTable: "dead_letters" }),
+      verify("redis", "dead-letters", "read-only", { patienceMs: 5000 }),
+    ]);
+    expectOutcome(named, "pass");
+    expect(named.claims).toEqual([{ name: expect.stringMatching(/^E\d+ ended among its dead letters/), holds: true }]);
+    expectOutcome(unnamed, "inconclusive");
+    expect(unnamed.reason).toMatch(/--dead-letter-table dead_letters/);
+  },
   QUEUED_MS,
 );
 
 test.concurrent(
   "a consumer that takes nothing over is sent the frozen one's event again",
-  async () => expectOutcome(await verify("redis", "never-claims", "paused", { patienceMs: 60_000 }), "pass"),
-  QUEUED_MS,
-);
-
-test.concurrent.each([
-  ["redis", "no-inbox", "given-twice", /^duplicate-effect \(E10\) when an event was given twice in a row/],
-  ["redis", "inbox-in-memory", "after-commit", /^duplicate-effect \(E12\) after a crash between/],
-  ["redis", "acks-first", "database-held", /^missing-effect \(E10\).*\nUsual fix: Acknowledge/],
-  ["redis", "acks-in-transaction", "database-held", /^missing-effect .* after a crash before the commit/],
-  ["redis", "acks-in-transaction", "after-commit", /^missing-effect .*\nIt confirms an event before it commits/],
-  ["redis", "retries-later", "commit-reply-lost", /^duplicate-effect \(E9\) after the reply was lost/],
-  ["redis", "never-claims", "database-held", /^missing-effect \(E10.*\nUsual fix: .*XAUTOCLAIM/],
-  ["redis", "inbox-apart", "before-write", /^missing-effect .* before its INSERT on payments\n.*one transaction/],
-  ["redis", "swallows-errors", "write-fails", /^missing-effect \(E10\) after a write failed/],
-  ["redis", "retries-past-inbox", "commit-reply-lost", /^duplicate-effect \(E9\) after the reply was lost/],
-  ["redis", "check-then-insert", "two-instances", /^duplicate-effect .* at once\n.*unique key/],
-  ["kafka", "commits-first", "database-held", /^missing-effect \(E10\)/],
-  ["kafka", "check-then-insert", "two-instances", /^duplicate-effect .* at once/],
-  ["python", "auto-commit", "database-held", /^missing-effect \(E10\)/],
-  ["pulsar", "acks-first", "database-held", /^missing-effect \(E10\)/],
-  ["pulsar", "check-then-insert", "paused", /^duplicate-effect \(E8\) after it was frozen/],
-])(
-  "the %s consumer with the mistake %s fails %s",
-  async (consumer, mistake, window, reason) => {
-    const result = await verify(consumer, mistake, window);
-    expectOutcome(result, "fail");
-    expect(result.reason).toMatch(reason);
-  },
+  async () => expectOutcome(await verify("redis", "never-claims", "paused"), "pass"),
   QUEUED_MS,
 );
 

@@ -1,23 +1,24 @@
 import { expect, test } from "@jest/globals";
 import { Effects } from "./effects.js";
 import { environmentFor } from "./environment.js";
+import { eventsNamedIn } from "./event-ids.js";
 import { unevenWrites } from "./hidden-repeats.js";
-import { eventNamedIn, Payloads } from "./payloads.js";
+import { defaultPayloads, payloadsFromModule, payloadsFromTemplate } from "./payloads.js";
 import { whyUnknown } from "./story.js";
 import { commitPointsOf, pointsOf } from "./writes.js";
 
 const event = (number) => ({ id: `E${number}`, key: "order-3", seq: 2 });
-const template = (content) => new Payloads({ path: "payload.json", content });
+const template = (content) => payloadsFromTemplate({ path: "payload.json", content });
 
-test("the default payload is the contract's", () => {
-  expect(new Payloads().render(event(7))).toBe('{"eventId":"E7","key":"order-3","sequence":2}');
+test("the default payload is the contract's", async () => {
+  expect((await defaultPayloads(event(7))).payload).toBe('{"eventId":"E7","key":"order-3","sequence":2}');
 });
 
 test.each(["{{eventId}}", '{"id": "{{ uuid }}"}', '{"id":{{number}},"n":{{keyNumber}}}', '{"id":"pay_{{eventId}}"}'])(
   "an event is found again in %s",
-  (content) => {
+  async (content) => {
     for (const number of [1, 10, 101, 99_999]) {
-      expect(eventNamedIn(template(content).render(event(number)))).toBe(`E${number}`);
+      expect(eventsNamedIn((await template(content)(event(number))).payload)).toEqual([`E${number}`]);
     }
   },
 );
@@ -29,18 +30,39 @@ test.each([
   ["x{{eventId}}", "must carry the event's id"],
 ])("the template %s is refused", (content, cause) => expect(() => template(content)).toThrow(cause));
 
+test("a module's bytes, key and headers reach the broker as they are", async () => {
+  const make = async ({ uuid, keyNumber }) => ({
+    bytes: Uint8Array.of(0, 255, keyNumber),
+    key: "k",
+    headers: { id: uuid },
+  });
+  const { envelope } = await (await payloadsFromModule("make.js", make))(event(7));
+  expect(envelope).toEqual({ key: "k", headers: { id: "7e570000-0000-4000-8000-000000000007" }, bytes: "AP8D" });
+});
+
 test.each([
-  [["E2", "pay_E1"], false],
-  [["E1", "7e570000-0000-4000-8000-000000000002"], false],
-  [["E1"], true],
-  [["E1", "E1"], true],
-  [["E1", "E2", "pay_E2"], true],
-  [["E1", "E2", "E3"], true],
-  [["E1", "refund_E2"], true],
-])("of two events, the rows %j are damage: %s", async (rows, isDamage) => {
-  const effects = new Effects({ effectIds: async () => rows }, template('{"id":"pay_{{eventId}}"}'));
-  [1, 2].forEach((number) => effects.expect(event(number)));
-  expect((await effects.read()).areDamaged).toBe(isDamage);
+  [undefined, /must have a function/],
+  [() => "text", /what make.js returns/],
+  [() => ({ value: "text" }), /"bytes": give a string/],
+  [() => ({ bytes: "", headers: { n: 1 } }), /"headers.n"/],
+  [() => ({ bytes: Buffer.alloc(500_001) }), /over the limit of 500 KB/],
+  [() => Promise.reject(new Error("no schema")), /make.js failed for E\d+: no schema/],
+])("the payload module %s is refused", (make, cause) =>
+  expect(payloadsFromModule("make.js", make)).rejects.toThrow(cause),
+);
+
+test.each([
+  [["E2", "pay_E1"], [1, 1], false],
+  [["E1", "7e570000-0000-4000-8000-000000000002"], [1, 1], false],
+  [["E1"], [1, 0], false],
+  [["E1", "E2", "pay_E2"], [1, 2], true],
+  [["E1", "E2", "E3"], [1, 1], true],
+  [["E1", "refund_E2"], [1, 0], true],
+])("of two events, the rows %j count as %j, with a surplus: %s", async (rows, counts, hasSurplus) => {
+  const effects = new Effects(async () => rows);
+  for (const number of [1, 2]) effects.expect({ ...event(number), payload: `{"id":"pay_E${number}"}` });
+  await effects.read();
+  expect([effects.count("E1"), effects.count("E2"), effects.hasSurplus]).toEqual([...counts, hasSurplus]);
 });
 
 test("the command inherits no address of a real broker or database", () => {
@@ -52,14 +74,19 @@ test("the command inherits no address of a real broker or database", () => {
     PATH: "/bin",
     KAFKA_HEAP_OPTS: "-Xmx1g",
   };
-  const broker = { url: "127.0.0.1:1", topic: "t", group: "g" };
-  const env = environmentFor(inherited, { broker, databaseUrl: "postgresql://u:p@127.0.0.1:2/d", instance: 1 });
+  const env = environmentFor(inherited, "postgresql://u:p@127.0.0.1:2/d", { TOPIC: "t" });
   expect(JSON.stringify(env)).not.toContain("production");
   expect(env).toMatchObject({ PATH: "/bin", KAFKA_HEAP_OPTS: "-Xmx1g", TOPIC: "t", PGPORT: "2", PGDATABASE: "d" });
 });
 
 test("each kind of write is a crash point, and each kind of transaction about an event a commit point", () => {
-  const write = (transaction, operation, table, ...events) => ({ transaction, operation, table, events });
+  const write = (transaction, operation, table, ...events) => ({
+    transaction,
+    operation,
+    table,
+    events,
+    statement: "",
+  });
   const writes = ["E1", "E2"].flatMap((id) => [
     write(`${id}a`, "INSERT", "inbox", id),
     write(`${id}b`, "UPDATE", "heartbeat"),
@@ -79,7 +106,7 @@ test.each([
   [[undefined, timedOut], "timed out"],
   [[ruledOut, timedOut, undefined], "timed out"],
   [[ruledOut], "ruled out"],
-  [[], "none of its writes could be stopped"],
+  [[], "none of its steps could be stopped"],
 ])("rounds with the misses %j leave a window unknown because: %s", (misses, why) =>
   expect(whyUnknown(misses)).toBe(why),
 );

@@ -1,9 +1,9 @@
 import { operation } from "../../faults/operation.js";
 import { condition } from "../../support/wait.js";
-import type { Examination } from "../examination.js";
-import type { GatePlace } from "../gate.js";
+import type { Examination, Miss } from "../examination.js";
 import type { ServiceEvent } from "../script.js";
-import type { WritePoint } from "../writes.js";
+import { describeStep, type ServiceStep } from "../steps.js";
+import { describePoint, type WritePoint } from "../writes.js";
 import { COPIES, secondJoins } from "./second-instance.js";
 import type { Round, Window } from "./window.js";
 
@@ -40,36 +40,49 @@ const inOneBatch = (point?: WritePoint): Round => ({
   },
 });
 
-/** Kafka gives a key of a topic to one instance, so there the other gets other keys, or this one on another topic. */
-const acrossInstances = (moment: GatePlace["moment"], point: WritePoint): Round => ({
-  when: `when another instance took a key's later events while one waited to ${moment} an earlier one`,
-  async play(exam) {
-    const { script, feed, traces, partitions, run } = exam;
-    if (exam.instances.length === 1) return undefined;
-    const key = script.newKey();
-    const onPartition = (partitionIndex: number) => (event: ServiceEvent) => Object.assign(event, { partitionIndex });
-    const first = onPartition(0)(await script.event(key));
-    await using gate = await exam.closeGate(moment, [first], point);
-    await feed.offer([first]);
-    const miss = await exam.missesGate(gate, [first]);
-    if (miss) return miss;
+/** Holds an event in one instance. `waiting` is how many instances then wait for a lock, without the other. */
+type Holding = (exam: Examination, event: ServiceEvent) => Promise<AsyncDisposable & { miss?: Miss; waiting: number }>;
 
-    const later = (await eventsOf(exam, key, COPIES)).map((event) =>
-      onPartition(event.input === first.input ? 0 : partitions - 1)(event),
-    );
-    if (partitions > 1) later.push(onPartition(1)(await script.event()));
-    for (const event of later) await feed.offer([event]);
-    const haveMet = condition("the other instance waits too, or has applied a later event", async () => {
+const inCommit =
+  (point: WritePoint): Holding =>
+  async (exam, event) => {
+    const gate = await exam.closeGate("commit", [event], point);
+    await exam.feed.offer([event]);
+    return Object.assign(gate, { miss: await exam.missesGate(gate, [event]), waiting: 1 });
+  };
+
+const before =
+  (step: ServiceStep): Holding =>
+  async (exam, event) =>
+    Object.assign(await exam.holdAt(step, event), { waiting: 0 });
+
+/** Kafka gives a key of a topic to one instance, so there the other gets another key, or this one on another topic. */
+const acrossInstances = (where: string, hold: Holding): Round => ({
+  when: `when another instance took a key's later events while one was held ${where}`,
+  async play(exam) {
+    const { script, feed, traces, partitions, instances, db, run } = exam;
+    if (instances.length === 1) return undefined;
+    const key = script.newKey();
+    const first = Object.assign(await script.event(key), { partitionIndex: 0 });
+    await using held = await hold(exam, first);
+    if (held.miss) return held.miss;
+
+    const later = await eventsOf(exam, key, COPIES);
+    if (partitions > 1) later.push(await script.event());
+    for (const event of later) {
+      const isBehind = event.key === key && event.input === first.input;
+      await feed.offer([Object.assign(event, { partitionIndex: isBehind ? 0 : partitions - 1 })]);
+    }
+    const haveMet = condition("the other instance waits for it, or has applied a later event", async () => {
+      const blocked = await Promise.all(instances.map(({ role }) => db.blockedOf(role)));
+      await feed.owed();
       await traces.read();
-      return (
-        new Set((await gate.blocked()).map(({ role }) => role)).size > 1 ||
-        later.some((event) => traces.has(event) && traces.isApplied(event))
-      );
+      return blocked.filter(Boolean).length > held.waiting || later.some((event) => traces.isApplied(event));
     });
-    const met = await exam.happens(haveMet, exam.graceMs);
-    if (!met)
-      return { why: "the other instance kept away from the key while one had an event of it", isRuledOut: true };
-    await (await run.inject(operation(`held-${moment}`, first.id, () => Promise.resolve(), haveMet))).prove();
+    if (!(await exam.happens(haveMet, exam.graceMs))) {
+      return { why: `the other instance kept away from a key while one was held ${where}`, isRuledOut: true };
+    }
+    await (await run.inject(operation("held-event", first.id, () => Promise.resolve(), haveMet))).prove();
     return undefined;
   },
 });
@@ -82,12 +95,13 @@ export const hotKey: Window = {
   needsTwoPartitions: true,
   comparesTables: true,
   mayInjectNothing: true,
-  rounds: ({ lesson: { commitPoints } }) =>
-    commitPoints.length === 0
-      ? [inOneBatch()]
-      : [
-          ...commitPoints.map(inOneBatch),
-          secondJoins,
-          ...commitPoints.flatMap((point) => [acrossInstances("commit", point), acrossInstances("write", point)]),
-        ],
+  rounds: ({ lesson: { commitPoints, steps } }) => [
+    ...(commitPoints.length > 0 ? commitPoints.map(inOneBatch) : [inOneBatch()]),
+    secondJoins,
+    ...commitPoints.map((point) => acrossInstances(`in the commit of its ${describePoint(point)}`, inCommit(point))),
+    ...steps
+      .filter(({ confirms }) => !confirms)
+      .slice(0, 1)
+      .map((step) => acrossInstances(`before its ${describeStep(step)}`, before(step))),
+  ],
 };
