@@ -4,7 +4,7 @@ import { groupBy } from "../support/lists.js";
 import { stableColumnsOf, type StableColumns } from "./compare/stable-columns.js";
 import { numberOf } from "./event-ids.js";
 import { NAMELESS, normsOf, type Norm } from "./marks.js";
-import type { Venue } from "./sandbox.js";
+import type { Premises } from "./sandbox.js";
 import { Script, type ServiceEvent } from "./script.js";
 import { OUTPUT_VARIABLE, type ServiceSpec } from "./service-spec.js";
 import { stepsIn, type ServiceStep } from "./steps.js";
@@ -77,7 +77,7 @@ function refuseUnlessTestable(spec: ServiceSpec, { marks, tables }: UndisturbedR
 }
 
 function lessonFrom(
-  { spec, target }: Venue,
+  { spec, target }: Premises,
   [, ...events]: Events,
   run: UndisturbedRun,
   again?: UndisturbedRun,
@@ -121,15 +121,15 @@ export class Learning {
 
   constructor(private readonly comparesTables: boolean) {}
 
-  async learn(venue: Venue): Promise<Lesson> {
+  async learn(premises: Premises): Promise<Lesson> {
     const { runs, comparesTables } = this;
-    const events = await (this.events ??= eventsToLearnFrom(venue.spec));
-    const partitions = venue.target.twoPartitions ? 2 : 1;
+    const events = await (this.events ??= eventsToLearnFrom(premises.spec));
+    const partitions = premises.target.twoPartitions ? 2 : 1;
     const ways = [
-      () => runUndisturbed(venue, events, { partitions: 1 }, comparesTables),
+      () => runUndisturbed(premises, events, { partitions: 1 }, comparesTables),
       () =>
         runUndisturbed(
-          venue,
+          premises,
           rearranged(events, partitions),
           { partitions, firstInstance: 2, skipsSerials: true },
           true,
@@ -137,6 +137,6 @@ export class Learning {
     ].slice(0, comparesTables ? 2 : 1);
     for (let next = ways[runs.length]; next; next = ways[runs.length]) await (runs[runs.length] = next());
     const [run, again] = await Promise.all(runs);
-    return (this.lesson ??= lessonFrom(venue, events, run as UndisturbedRun, again));
+    return (this.lesson ??= lessonFrom(premises, events, run as UndisturbedRun, again));
   }
 }

@@ -21,7 +21,7 @@ export interface RefusalPlace extends SqlError {
 const SPACING = 1_000_000;
 
 /** Has Postgres refuse a write or a commit with one of its own errors. */
-export class Refusal {
+export class WriteRefusal {
   private constructor(
     private readonly db: UserDatabase,
     private readonly firstTry: number,
@@ -38,7 +38,7 @@ export class Refusal {
       ...[moment, placeOfPoint(point), event, code, message],
       ...[firstTry, firstTry + times],
     ]);
-    return new Refusal(db, firstTry, times);
+    return new WriteRefusal(db, firstTry, times);
   }
 
   /** How often Postgres has refused. */

@@ -25,7 +25,7 @@ const BROKER_RETURNS_MS = 300_000;
 const SHORTEST_GRACE_MS = 7000;
 
 /** The case in which a service runs. */
-export interface Venue {
+export interface Premises {
   run: Run;
   spec: ServiceSpec;
   target: VerifyTarget;
@@ -52,7 +52,7 @@ interface SandboxParts {
   ports: PortLease;
 }
 
-async function createTopics({ run, spec, target }: Venue, { name, partitions }: SandboxOptions) {
+async function createTopics({ run, spec, target }: Premises, { name, partitions }: SandboxOptions) {
   const settings = partitions > 1 ? target.twoPartitions : undefined;
   const [{ variable }, ...others] = spec.inputs;
   const written = [OUTPUT_VARIABLE, ...(spec.deadLetterVariable ? [spec.deadLetterVariable] : [])];
@@ -68,8 +68,11 @@ async function createTopics({ run, spec, target }: Venue, { name, partitions }: 
 }
 
 /** Makes all that a service needs around it, new and empty. */
-export async function furnish(venue: Venue, options: SandboxOptions): Promise<Venue & SandboxOptions & SandboxParts> {
-  const { run, spec } = venue;
+export async function furnish(
+  premises: Premises,
+  options: SandboxOptions,
+): Promise<Premises & SandboxOptions & SandboxParts> {
+  const { run, spec } = premises;
   const db = run.use(new UserDatabase(run.db, spec));
   const endpoint = run.use(await PaymentService.start());
   const ports = await leasePorts();
@@ -77,8 +80,17 @@ export async function furnish(venue: Venue, options: SandboxOptions): Promise<Ve
   const link = Number(new URL(run.db.server.deployment.layout.clientUrl).port);
   const postgres = await tapHere("client->postgres", link, framing, { writes: [] });
   const taps = { postgres: run.use(postgres.tap), effects: run.use(await endpoint.startTap()) };
-  const [broker, topics] = await Promise.all([run.startTap(), createTopics(venue, options), db.create()]);
-  return { ...venue, ...options, db, topics, endpoint, ports, taps: { ...taps, broker }, databasePort: postgres.port };
+  const [broker, topics] = await Promise.all([run.startTap(), createTopics(premises, options), db.create()]);
+  return {
+    ...premises,
+    ...options,
+    db,
+    topics,
+    endpoint,
+    ports,
+    taps: { ...taps, broker },
+    databasePort: postgres.port,
+  };
 }
 
 /** The user's service with a database, topics and an HTTP endpoint of its own. */

@@ -1,7 +1,7 @@
 import type { EventFields } from "../app/publisher/events.js";
 import type { AppEvent } from "../clients/event.js";
 import { keyNumbered } from "./event-ids.js";
-import type { Input, ServiceSpec } from "./service-spec.js";
+import type { ServiceInput, ServiceSpec } from "./service-spec.js";
 
 export interface ServiceEvent extends AppEvent {
   payload: string;
@@ -31,7 +31,7 @@ export class Script {
     return this.keyAt(++this.keys);
   }
 
-  async event(key = this.newKey(), input?: Input): Promise<ServiceEvent> {
+  async event(key = this.newKey(), input?: ServiceInput): Promise<ServiceEvent> {
     const { events } = this;
     const { inputs, request } = this.spec;
     const { variable, payloads } = input ?? inputs[events.length % inputs.length] ?? inputs[0];
@@ -43,7 +43,7 @@ export class Script {
     return rendered;
   }
 
-  async eventsFor(keys: readonly string[], input?: Input): Promise<ServiceEvent[]> {
+  async eventsFor(keys: readonly string[], input?: ServiceInput): Promise<ServiceEvent[]> {
     const events = [];
     for (const key of keys) events.push(await this.event(key, input));
     return events;

@@ -1,7 +1,7 @@
 import type { Payloads } from "./payloads.js";
 
 /** A topic that the service reads, or its HTTP route. */
-export interface Input {
+export interface ServiceInput {
   /** The variable that names the topic. */
   variable: string;
   payloads: Payloads;
@@ -12,7 +12,7 @@ export interface ServiceSpec {
   broker: string;
   command: string[];
   schema?: { path: string; content: string };
-  inputs: [Input, ...Input[]];
+  inputs: [ServiceInput, ...ServiceInput[]];
   /** Events come as HTTP requests, and the service publishes them. The path is a template. */
   request?: { method: string; path: string };
   /** SQL that gives one row for each effect, with the event id first. Without it, whole tables are compared. */

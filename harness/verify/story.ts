@@ -1,5 +1,5 @@
 import { duration, someOf } from "../support/words.js";
-import { Blame } from "./blame.js";
+import { Attribution } from "./attribution.js";
 import { conclude, type Damage } from "./conclusion.js";
 import { awaitLateEffects, drain } from "./drain.js";
 import type { Examination, Miss } from "./examination.js";
@@ -22,7 +22,7 @@ export interface DamageNotes {
 }
 
 /** Until the user's query shows damage. A round that placed its fault has no miss. */
-async function play(rounds: Round[], exam: Examination, blame: Blame): Promise<(Miss | undefined)[]> {
+async function play(rounds: Round[], exam: Examination, attribution: Attribution): Promise<(Miss | undefined)[]> {
   const misses = [];
   for (const round of rounds) {
     if (exam.isConvicted || exam.abandoned) break;
@@ -30,7 +30,7 @@ async function play(rounds: Round[], exam: Examination, blame: Blame): Promise<(
     if (!round.onlyPrepares) misses.push(miss);
     await drain(exam);
     if (round === rounds.at(-1) && !exam.isConvicted) await awaitLateEffects(exam);
-    blame.note(round);
+    attribution.note(round);
   }
   return misses;
 }
@@ -70,15 +70,15 @@ function report({ run, traces, instances, spec }: Examination): void {
  */
 export async function playWindow(window: Window, exam: Examination): Promise<DamageNotes> {
   const { run, spec, traces, script, lesson } = exam;
-  const blame = new Blame(exam);
+  const attribution = new Attribution(exam);
   await applyFirstEvent(exam, await script.event());
   await exam.feed.offer((await script.burst()).all);
   await drain(exam, { watchMs: BASELINE_WATCH_MS });
   exam.baseline = { events: exam.dueEvents.slice(1).map(({ id }) => id), writes: traces.writes };
-  blame.note(undefined);
+  attribution.note(undefined);
   if (traces.deadLetters.size > 0) throw exam.failure("it took good events for dead letters, with no fault");
 
-  const misses = await play(window.rounds(exam), exam, blame);
+  const misses = await play(window.rounds(exam), exam, attribution);
   await run.probe("after");
   await exam.stopInstances();
   await traces.read({ wholly: true });
@@ -88,7 +88,7 @@ export async function playWindow(window: Window, exam: Examination): Promise<Dam
   const hasOutputs = [...[...lesson.norms.values()].flat(), ...traces.marks].some(({ kind }) => kind !== "table");
   const { differences = [], doubts = [] } =
     !exam.isConvicted && (withRows || hasOutputs) ? await compareWithUndisturbed(exam, { withRows }) : {};
-  const damage = differences.map((difference) => blame.damageOf(difference));
+  const damage = differences.map((difference) => attribution.damageOf(difference));
   await conclude(exam, damage);
 
   if (!exam.isConvicted && damage.length === 0) {
@@ -109,7 +109,7 @@ export async function playWindow(window: Window, exam: Examination): Promise<Dam
   const { abandoned, mayHavePutBy } = exam;
   return {
     damage,
-    roundOf: (event) => blame.roundOf(event),
+    roundOf: (event) => attribution.roundOf(event),
     halfDone: halfDone.map(({ id }) => id),
     abandoned,
     mayHavePutBy,

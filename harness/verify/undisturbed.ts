@@ -2,7 +2,7 @@ import { condition } from "../support/wait.js";
 import { takeSnapshot, type Snapshot } from "./compare/snapshot.js";
 import { applyFirstEvent } from "./first-event.js";
 import type { Mark } from "./marks.js";
-import { furnish, Sandbox, type SandboxOptions, type Taps, type Venue } from "./sandbox.js";
+import { furnish, Sandbox, type SandboxOptions, type Taps, type Premises } from "./sandbox.js";
 import type { ServiceEvent } from "./script.js";
 import type { Journal } from "./steps.js";
 import type { Write } from "./writes.js";
@@ -83,12 +83,12 @@ async function takeJournal(taps: Taps): Promise<Journal> {
 
 /** Runs the service with no fault, and records all that it does. */
 export async function runUndisturbed(
-  venue: Venue,
+  premises: Premises,
   [first, ...rest]: readonly [ServiceEvent, ...ServiceEvent[]],
   { skipsSerials, ...options }: Omit<SandboxOptions, "name"> & { skipsSerials?: boolean },
   comparesTables: boolean,
 ): Promise<UndisturbedRun> {
-  const sandbox = new Sandbox(await furnish(venue, { ...options, name: "undisturbed" }));
+  const sandbox = new Sandbox(await furnish(premises, { ...options, name: "undisturbed" }));
   // Both times, since the service may make its tables itself, or reserve its numbers when it starts.
   if (skipsSerials) await sandbox.db.skipSerialNumbers();
   const startedInMs = await applyFirstEvent(sandbox, first);

@@ -62,12 +62,12 @@ export class Verification {
 
   private async play(window: Window, run: Run, partitions: number): Promise<DamageNotes> {
     const { spec, turns } = this;
-    const venue = { run, spec, target: brokerNamed(spec.broker).verify };
-    const lesson = await this.learning.learn(venue);
+    const premises = { run, spec, target: brokerNamed(spec.broker).verify };
+    const lesson = await this.learning.learn(premises);
     // So few at once that, even if all start together, each is up in half of its time.
     turns.concurrency = Math.max(1, Math.floor(spec.startMs / 2 / lesson.startedInMs));
     return turns(async () => {
-      const parts = await furnish(venue, { name: "consumer", partitions, norms: lesson.norms });
+      const parts = await furnish(premises, { name: "consumer", partitions, norms: lesson.norms });
       return playWindow(window, new Examination(parts, lesson));
     });
   }

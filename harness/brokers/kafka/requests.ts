@@ -125,12 +125,6 @@ export const leaveGroup = request(async ({ send }, groupId: string, memberId: st
   await send(kafka.leaveGroupV5, groupId, [{ memberId }]);
 });
 
-/** The members of a group on the newer protocol, which the older request takes for a group that doesn't exist. */
-export const consumerGroupMembers = request(async ({ send }, groupId: string) => {
-  const { groups } = await send(kafka.consumerGroupDescribeV0, [groupId], false);
-  return only(groups).members.map(({ memberId }) => memberId);
-});
-
 /** Undefined if the group has committed none. */
 export const committedOffset = request(async ({ send }, groupId: string, { topic, partition }: PartitionId) => {
   const topics = [{ name: topic, partitionIndexes: [partition] }];

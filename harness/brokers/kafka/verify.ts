@@ -2,8 +2,9 @@ import { needing } from "../../cluster/cluster.js";
 import { LOOPBACK } from "../../runtime/topology.js";
 import type { VerifyTarget } from "../verify-target.js";
 import type { KafkaCluster } from "./cluster.js";
+import { consumerGroupMembers } from "./consumer-group.js";
 import { kafka } from "./plan.js";
-import { commitOffset, consumerGroupMembers, describeGroup, leaveGroup } from "./requests.js";
+import { commitOffset, describeGroup, leaveGroup } from "./requests.js";
 
 /** Under the newer group protocol a member learns of a change at its next heartbeat, whose pace the broker sets. */
 const QUICK_HEARTBEATS = {

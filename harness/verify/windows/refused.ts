@@ -3,7 +3,7 @@ import { condition } from "../../support/wait.js";
 import { counted } from "../../support/words.js";
 import type { Examination, Miss } from "../examination.js";
 import type { Lesson } from "../lesson.js";
-import { Refusal, type RefusalPlace, type SqlError } from "../refusal.js";
+import { WriteRefusal, type RefusalPlace, type SqlError } from "../refusal.js";
 import type { ServiceEvent } from "../script.js";
 import { quotedSql } from "../steps.js";
 import { FIXES, type Round, type Window } from "./window.js";
@@ -29,7 +29,7 @@ const describePlace = ({ moment, point, nth }: Place): string =>
   `${moment === "commit" ? "COMMIT after " : ""}${quotedSql(point.statement)}${nth > 1 ? ` at row ${nth}` : ""}`;
 
 /** Until it has been refused that often, or tries no more. */
-async function outlast(exam: Examination, refusal: Refusal, event: ServiceEvent, times: number): Promise<void> {
+async function outlast(exam: Examination, refusal: WriteRefusal, event: ServiceEvent, times: number): Promise<void> {
   const { traces, feed, spec } = exam;
   let last = { count: 0, at: 0 };
   const isOver = condition("it has stopped trying", async () => {
@@ -58,7 +58,7 @@ const refusedAt = (place: Place, error: SqlError, times: number): Round => ({
     // The tries of several events would be counted together.
     const events = point.namesEvents || times === 1 ? all : [middle];
     const event = point.namesEvents ? middle.id : undefined;
-    await using refusal = await Refusal.arm(exam.db, { ...place, ...error, event, times });
+    await using refusal = await WriteRefusal.arm(exam.db, { ...place, ...error, event, times });
     await exam.feed.offer(events);
     const wasRefused = condition(`Postgres has refused it with ${error.code}`, async () => (await refusal.count()) > 0);
     const miss = await exam.misses(wasRefused, describePlace(place), events);

@@ -5,7 +5,7 @@ import { countMarks, NAMELESS, sinksOf, type Mark } from "./marks.js";
 import type { Round } from "./windows/window.js";
 
 /** Which round did what. It words a failure, and decides none. A round that is undefined is the time before any fault. */
-export class Blame {
+export class Attribution {
   private readonly sentIn = new Map<string, Round | undefined>();
   /** In the order in which they first looked wrong. */
   private readonly oddSince = new Map<string, Round | undefined>();
