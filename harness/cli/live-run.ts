@@ -66,7 +66,7 @@ export class LiveRun {
       jobs: options.jobs,
       shard: options.share,
       progress,
-      signal,
+      signal: options.signal ? AbortSignal.any([signal, options.signal]) : signal,
       rerun: (definition) => `${invocation()} ${rerun(definition, `--runtime ${runtime.name}`)}`,
     });
     return new LiveRun(runner, folder, options, signal);

@@ -10,6 +10,8 @@ export interface LiveOptions {
   jobs?: number;
   /** The run's part of a job with `--shard`. */
   share?: RunResult["shard"];
+  /** Ends the cases as an interruption does, for a reason of the command's own. */
+  signal?: AbortSignal;
   /** What the command was given to read. No run folder that holds one makes room for the new one. */
   inputs?: string[];
 }

@@ -190,7 +190,7 @@ test.each([
   ["never answers", ["--request", "POST /", "--patience", "1"], silent, /gave no 2xx answer in 1.0 s/],
   ["has no id in its payload", ["--payload", file("bad.json", "{}")], consumer, /must carry the event's id/],
 ])("a set-up that %s is refused with the cause", async (_, flags, command, cause) => {
-  const { exitCode, stdout, stderr } = await verify(flags, command);
+  const { exitCode, stdout, stderr } = await verify(["--jobs", "1", ...flags], command);
   expect(stderr).toMatch(cause);
   expect({ exitCode, stdout }).toEqual({ exitCode: 2, stdout: "" });
 });

@@ -35,7 +35,7 @@ async function verify(command: string[], options: VerifyOptions): Promise<void> 
   const jobs = options.jobs ?? (unsealed ? 1 : defaultJobs(brokerNamed(spec.broker).verify.clustersPerCore));
   const live = await LiveRun.open(
     verification.cases,
-    { ...options, jobs },
+    { ...options, jobs, signal: verification.signal },
     ({ name }, runtimeFlag) => `verify ${flagsOf(options)} --window ${name} ${runtimeFlag} -- ${shownCommand(command)}`,
   );
   await Promise.all(

@@ -74,7 +74,7 @@ export async function applyFirstEvent(sandbox: Sandbox, event: ServiceEvent): Pr
   await feed.offer([event]);
   const seen: { joinedAt?: number; confirmedAt?: number; database?: boolean } = {};
   const refusal = (what: string, isEarly = false) =>
-    new UsageError([what, ...(isEarly && spec.reachablePorts ? [SEALED] : []), service.lastWords()].join("\n"));
+    new UsageError([what, service.lastWords(), ...(isEarly && spec.reachablePorts ? [SEALED] : [])].join("\n"));
 
   async function look(): Promise<true | UsageError | undefined> {
     const [exit] = service.exits;

@@ -21,7 +21,7 @@ export interface DamageNotes {
   mayHavePutBy?: boolean;
 }
 
-/** Until the user's query shows damage. A round that placed its fault has no miss. */
+/** Until the user's query shows damage, or a round has timed out. A round that placed its fault has no miss. */
 async function play(rounds: Round[], exam: Examination, attribution: Attribution): Promise<(Miss | undefined)[]> {
   const misses = [];
   for (const round of rounds) {
@@ -29,8 +29,10 @@ async function play(rounds: Round[], exam: Examination, attribution: Attribution
     const miss = await round.play(exam);
     if (!round.onlyPrepares) misses.push(miss);
     await drain(exam);
-    if (round === rounds.at(-1) && !exam.isConvicted) await awaitLateEffects(exam);
+    const isLast = round === rounds.at(-1) || (miss !== undefined && !miss.isRuledOut);
+    if (isLast && !exam.isConvicted) await awaitLateEffects(exam);
     attribution.note(round);
+    if (isLast) break;
   }
   return misses;
 }

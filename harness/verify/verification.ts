@@ -38,8 +38,9 @@ const toleratedBy = (spec: ServiceSpec) =>
 /** A user's service against some windows, each as a case. */
 export class Verification {
   readonly cases: Case[];
-  /** Why the service could not be tested at all. No other window would fare better. */
-  refusal: UsageError | undefined;
+  private readonly hopeless = new AbortController();
+  /** Aborted if the service can't be learned, since no window can then run. */
+  readonly signal = this.hopeless.signal;
   private readonly learning: Learning;
   private readonly turns = pLimit(1);
 
@@ -56,6 +57,12 @@ export class Verification {
     );
   }
 
+  /** What is wrong with the set-up, if the service could not be learned for that. */
+  get refusal(): UsageError | undefined {
+    const reason: unknown = this.signal.reason;
+    return reason instanceof UsageError ? reason : undefined;
+  }
+
   get lesson(): Lesson | undefined {
     return this.learning.lesson;
   }
@@ -63,7 +70,10 @@ export class Verification {
   private async play(window: Window, run: Run, partitions: number): Promise<DamageNotes> {
     const { spec, turns } = this;
     const premises = { run, spec, target: brokerNamed(spec.broker).verify };
-    const lesson = await this.learning.learn(premises);
+    const lesson = await this.learning.learn(premises).catch((error: unknown) => {
+      this.hopeless.abort(error);
+      throw error;
+    });
     // So few at once that, even if all start together, each is up in half of its time.
     turns.concurrency = Math.max(1, Math.floor(spec.startMs / 2 / lesson.startedInMs));
     return turns(async () => {
@@ -88,12 +98,7 @@ export class Verification {
       ownConsumer: true,
       withinMs: STORY_DEADLINE_MS,
       story: async (run) => {
-        try {
-          notes = await this.play(window, run, topic ? 2 : 1);
-        } catch (error) {
-          if (error instanceof UsageError && !this.lesson) this.refusal ??= error;
-          throw error;
-        }
+        notes = await this.play(window, run, topic ? 2 : 1);
       },
       explain: (result): Partial<CaseResult> => {
         // Where nothing went wrong the broker's state says nothing about the service. The history keeps it.

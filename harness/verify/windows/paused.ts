@@ -35,17 +35,20 @@ async function awaitTakeover(exam: Examination, event: ServiceEvent, habits: Hab
   );
   const orGivesUp = (holds: () => unknown) => condition(takeover.what, async () => hasGivenUp(second) || holds());
   const withinMs = spec.startMs + spec.patienceMs;
-  await exam.happens(
-    orGivesUp(async () => (await takeover.holds()) || isUp()),
-    withinMs,
-  );
+  if (
+    !(await exam.happens(
+      orGivesUp(async () => (await takeover.holds()) || isUp()),
+      withinMs,
+    ))
+  )
+    return undefined;
   const ended = orGivesUp(() => takeover.holds());
   if (!(await exam.happens(ended, habits.leavesPending ? 0 : exam.graceMs)) && !spec.request) {
     // A producer's retry still brings it the event.
     [habits.leavesPending, leftOwing] = [true, 1];
     await (await repeat(exam, Array<ServiceEvent>(COPIES).fill(event))).prove();
   }
-  const tookOver = await exam.happens(ended, spec.patienceMs);
+  const tookOver = await exam.happens(ended, withinMs);
   if (hasGivenUp(second)) throw exam.failure(`a second instance keeps exiting\n${SECOND_INSTANCE_HINT}`);
   // What was stored for later is taken over by a poll.
   const hasPolled = async () => (await isBlocked()) || (await traces.read()).isApplied(next);
@@ -75,7 +78,9 @@ async function freezeAt(step: ServiceStep, exam: Examination, habits: Habits): P
   await frozen.prove(proof === undefined ? undefined : condition(proof, () => held.isCaught.holds()));
   return proof
     ? undefined
-    : { why: `a second instance did not take the event over in ${duration(exam.spec.patienceMs)}. ${RAISE_PATIENCE}` };
+    : {
+        why: `a second instance did not take the event over in ${duration(exam.spec.startMs + exam.spec.patienceMs)}. ${RAISE_PATIENCE}`,
+      };
 }
 
 export const paused: Window = {
