@@ -52,7 +52,7 @@ export class Examination extends Sandbox {
     return traces.effects?.hasSurplus === true || this.missing.some(lacksRow);
   }
 
-  /** Sends events, a burst by default. Unless there is a miss, the service is then held before that step. */
+  /** Sends events, a batch by default. Unless there is a miss, the service is then held before that step. */
   async holdAt(step: ServiceStep, only?: ServiceEvent) {
     // A confirmation that is still due would be caught in place of the next.
     if (step.confirms) await this.happens(this.owesNothing, this.graceMs);
@@ -61,7 +61,9 @@ export class Examination extends Sandbox {
       await this.feed.offer(events);
       return this.misses(held.isCaught, held.name, events);
     };
-    const events = only ? [only] : (await this.script.burst()).all;
+    // Requests are handled side by side, so the others of a burst would meet the fault at steps of their own.
+    const single = only ?? (this.spec.request && (await this.script.event()));
+    const events = single ? [single] : (await this.script.burst()).all;
     let miss = await missesWith(events);
     if (miss?.isRuledOut) {
       // It was learned from single events, of a new key and of a known one.

@@ -9,7 +9,7 @@ import { describeRowDifference, rowDifferences, textOfRow, type RowDifference } 
 /** One way in which what a window left is not what an undisturbed run of the same events leaves. */
 export interface Difference {
   sink: Sink;
-  /** `changed` is another value after as many changes. */
+  /** `changed` is another value after as many writes. */
   kind: "missing" | "duplicate" | "changed";
   /** The events that it may be about. */
   events: string[];
@@ -33,15 +33,12 @@ export interface Compared {
 }
 
 /** The first event's are left out, since they may have come before the tables were watched. */
-function changesTo({ writes }: Remains, { events }: Compared, table: string, column?: string): number {
+function writesTo({ writes }: Remains, { events }: Compared, table: string, column?: string): number {
   const early = new Set(
     writes.filter(({ about }) => about.includes(events[0]?.id ?? "")).map((each) => each.transaction),
   );
   return writes.filter(
-    (write) =>
-      write.table === table &&
-      !early.has(write.transaction) &&
-      (column ? write.changed.includes(column) : write.isChange),
+    (write) => write.table === table && !early.has(write.transaction) && (!column || write.changed.includes(column)),
   ).length;
 }
 
@@ -55,7 +52,7 @@ function fromRow(row: RowDifference, compared: Compared): Difference {
     (keys.includes(key) && (named.length === 0 || (found !== undefined && expected !== undefined)));
   const surplus =
     found && expected
-      ? changesTo(compared.found, compared, table) - changesTo(compared.expected, compared, table)
+      ? writesTo(compared.found, compared, table) - writesTo(compared.expected, compared, table)
       : found
         ? 1
         : -1;
@@ -92,7 +89,7 @@ function hiddenChanges(compared: Compared): Comparison["doubts"] {
   const { found, expected, lesson } = compared;
   return [...lesson.stable].flatMap(([table, view]) =>
     (found.snapshot.has(table) ? (view?.volatile ?? []) : []).flatMap((column) => {
-      const [made, due] = [found, expected].map((remains) => changesTo(remains, compared, table, column));
+      const [made, due] = [found, expected].map((remains) => writesTo(remains, compared, table, column));
       const name = `${table}.${column}`;
       const description = `${name} differs between undisturbed runs, so its value can't be compared, and it was changed ${counted(made ?? 0, "time")} where an undisturbed run changes it ${counted(due ?? 0, "time")}`;
       return made === due ? [] : [{ name, description }];
