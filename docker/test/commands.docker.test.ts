@@ -27,5 +27,13 @@ test("validate finds the loss under acks=1, on Kafka's Java client", async () =>
 test("verify finds the duplicate of a consumer with no inbox", async () => {
   const database = ["--schema", "consumers/schema.sql", "--effects", "select event_id from payments"];
   const consumer = [process.execPath, "consumers/redis.js", "no-inbox"];
-  await expectToFind("duplicate-effect", "verify", ["--broker", "redis", ...database, "--", ...consumer]);
+  await expectToFind("duplicate-effect", "verify", [
+    "--broker",
+    "redis",
+    "--window",
+    "after-commit",
+    ...database,
+    "--",
+    ...consumer,
+  ]);
 });

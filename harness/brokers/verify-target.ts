@@ -40,6 +40,8 @@ export interface VerifyTarget<C extends Cluster = Cluster> {
   skipAll(on: TopicOn<C>): Promise<unknown>;
   /** Ends the wait before an event that was delivered and never confirmed can be delivered again. */
   redelivery?: { hurry(on: TopicOn<C>): Promise<void>; afterMs: number };
+  /** Where handing an event out changes the broker's state: the type of that reply, and whether all are handed out. */
+  delivery?: { type: string; hasHandedOutAll(on: TopicOn<C>): Promise<boolean> };
   /** Why the broker gives work to only one instance at a time, if it does. */
   whyOneAtATime?(on: TopicOn<C>): Promise<string | undefined>;
   /** Why what is unconfirmed will never be delivered again, if the broker's state shows that. */

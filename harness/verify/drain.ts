@@ -107,5 +107,6 @@ export async function drain(exam: Examination, { isThorough = false, watchMs = 0
  * For after a drain, when the service has had every repeat but may not have applied it yet. One that it has queued
  * comes before a further closing event, and one that waits for a timer comes within the hold.
  */
-export const awaitLateEffects = (exam: Examination): Promise<void> =>
-  drain(exam, { isThorough: true, watchMs: exam.spec.holdMs });
+export async function awaitLateEffects(exam: Examination): Promise<void> {
+  if (!exam.isConvicted && !exam.abandoned) await drain(exam, { isThorough: true, watchMs: exam.spec.holdMs });
+}

@@ -108,7 +108,10 @@ export async function applyFirstEvent(sandbox: Sandbox, event: ServiceEvent): Pr
         `The first column of the --effects query must be the event's id. The service was sent ${abridge(event.payload, 200)}, and the query gives ${quoted(effects.strangers)}.`,
       );
     }
-    return refusal(whyNotApplied(sandbox, { isConfirmed: !!seen.confirmedAt, hasConnected: !!seen.database }), true);
+    return refusal(
+      whyNotApplied(sandbox, { isConfirmed: !!seen.confirmedAt, hasConnected: seen.database ?? false }),
+      true,
+    );
   }
 
   const lookOrRefuse = () =>

@@ -108,7 +108,7 @@ function lessonFrom(
     writesLate: heartbeats.some(({ isChange }) => isChange),
     commitPoints: commitPointsOf(writes),
     norms,
-    stable: again ? stableColumnsOf(run.snapshot, again.snapshot) : new Map(),
+    stable: again ? stableColumnsOf(run.snapshot, again.snapshot) : new Map<string, never>(),
     startedInMs: run.startedInMs,
   };
 }

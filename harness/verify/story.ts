@@ -30,7 +30,7 @@ async function play(rounds: Round[], exam: Examination, attribution: Attribution
     if (!round.onlyPrepares) misses.push(miss);
     await drain(exam);
     const isLast = round === rounds.at(-1) || (miss !== undefined && !miss.isRuledOut);
-    if (isLast && !exam.isConvicted) await awaitLateEffects(exam);
+    if (isLast) await awaitLateEffects(exam);
     attribution.note(round);
     if (isLast) break;
   }

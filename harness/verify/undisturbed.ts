@@ -30,7 +30,7 @@ export interface UndisturbedRun extends Remains {
 
 export async function remainsOf({ db, spec, traces }: Sandbox, { withRows = true } = {}): Promise<Remains> {
   const { writes, marks } = await traces.read({ wholly: true });
-  return { snapshot: withRows ? await takeSnapshot(db, spec) : new Map(), writes, marks };
+  return { snapshot: withRows ? await takeSnapshot(db, spec) : new Map<string, never>(), writes, marks };
 }
 
 /** One at a time, and never two of a key at once, so that no race can touch the result. */

@@ -103,6 +103,13 @@ test.concurrent.each([
     /^missing-effect .* with 40P01, try after try\nUsual fix: .* after 10 attempts/,
   ],
   ["redis", "retries-past-inbox", "commit-reply-lost", {}, /^duplicate-effect \(E14\) after the reply was lost/],
+  [
+    "redis",
+    "claims-at-start",
+    "commit-reply-lost",
+    { ...WHOLE_TABLES, ...IMPATIENT },
+    /^missing-effect .* reply was lost to its XREADGROUP[^]*XAUTOCLAIM/,
+  ],
   ["redis", "check-then-insert", "two-instances", {}, /^duplicate-effect .* at once\n.*unique key/],
   ["redis", "check-then-insert", "paused", {}, /^duplicate-effect .* after it was frozen before its "INSERT/],
   ["redis", "backwards", "hot-key", { keepsOrder: true }, /^reordered-effect .* one batch had several events of a key/],

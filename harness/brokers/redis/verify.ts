@@ -48,6 +48,11 @@ export const redisTarget: VerifyTarget<RedisCluster> = {
     for (const [id] of await topic.pending()) await primary.xack(topic.stream, GROUP, id);
   },
   redelivery: { hurry: agePending, afterMs: 150 },
+  delivery: {
+    type: "XREADGROUP",
+    hasHandedOutAll: async ({ topic }) =>
+      (await topic.groupInfo())["last-delivered-id"] === (await topic.streamInfo())["last-generated-id"],
+  },
   async whyAbandoned({ topic }) {
     const pending = await topic.pending();
     const isAbandoned = pending.every(([, , idleMs, deliveries]) => idleMs >= ONE_DAY_MS && deliveries === 1);

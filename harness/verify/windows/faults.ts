@@ -3,7 +3,7 @@ import { operation } from "../../faults/operation.js";
 import type { ActiveFault } from "../../runner/active-fault.js";
 import { condition, type Condition } from "../../support/wait.js";
 import type { Examination } from "../examination.js";
-import type { TopicFeed } from "../feeds/topic-feed.js";
+import { TopicFeed } from "../feeds/topic-feed.js";
 import type { HeldStep } from "../held-step.js";
 import type { ServiceEvent } from "../script.js";
 import { FIXES, type Round } from "./window.js";
@@ -66,7 +66,8 @@ export async function store(
   target: string,
   events: ServiceEvent[],
 ): Promise<ActiveFault> {
-  const feed = exam.feed as TopicFeed;
+  const { feed } = exam;
+  if (!(feed instanceof TopicFeed)) throw new Error("only a consumer has topics to store in");
   const wanted = (await feed.storedCount()) + events.length;
   const isStored = condition("the broker has stored each one", async () => (await feed.storedCount()) >= wanted);
   return exam.run.inject(operation(name, target, () => feed.offer(events), isStored));

@@ -33,7 +33,7 @@ async function awaitTakeover(exam: Examination, event: ServiceEvent, habits: Hab
       );
     },
   );
-  const orGivesUp = (holds: () => unknown) => condition(takeover.what, async () => hasGivenUp(second) || holds());
+  const orGivesUp = (holds: () => unknown) => condition(takeover.what, () => hasGivenUp(second) || holds());
   const withinMs = spec.startMs + spec.patienceMs;
   if (
     !(await exam.happens(
