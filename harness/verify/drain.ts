@@ -51,8 +51,9 @@ export async function drain(exam: Examination, { isThorough = false, watchMs = 0
     const owed = await feed.owed();
     const isBusy = await exam.db.isBusy();
     await traces.read();
-    const awaited = exam.missing.filter((event) => !givenUp.has(event));
-    const missing = awaited.filter((event) => isThorough || !traces.parkedIn(event));
+    // One that was applied may wait for a retry too, which could apply it again.
+    const isAwaited = (event: ServiceEvent) => (traces.parkedIn(event) ? isThorough : !traces.isAccountedFor(event));
+    const missing = exam.dueEvents.filter((event) => !givenUp.has(event) && isAwaited(event));
 
     const now = performance.now();
     const state = [owed, traces.progress].join();

@@ -45,7 +45,8 @@ export function whyUnknown(misses: readonly (Miss | undefined)[]): string | unde
 }
 
 function refuseIfParked(exam: Examination): void {
-  const parked = exam.missing.filter((event) => exam.traces.parkedIn(event));
+  const isRetryTable = (table?: string) => table !== undefined && !exam.spec.ignored?.includes(table);
+  const parked = exam.missing.filter((event) => isRetryTable(exam.traces.parkedIn(event)));
   const [first] = parked;
   if (!first || parked.length < exam.missing.length || exam.traces.effects?.hasSurplus) return;
   const table = exam.traces.parkedIn(first) ?? "";

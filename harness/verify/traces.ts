@@ -103,11 +103,13 @@ export class Traces {
 
   /** A table that has the event though no undisturbed one goes there, as a table of retries would. */
   parkedIn(event: ServiceEvent): string | undefined {
-    const isUsual = (table: string) => this.normsFor(event).some(({ name, most }) => name === table && most > 0);
-    const last = this.writes.findLast(({ table, about }) => about.includes(event.id) && !isUsual(table));
-    return last?.operation === "DELETE" || this.sources.spec.ignored?.includes(last?.table ?? "")
-      ? undefined
-      : last?.table;
+    const { ignored = [], acceptedTables = [], deadLetterTable } = this.sources.spec;
+    const isApplied = this.isApplied(event);
+    const isKnown = (table: string) =>
+      [deadLetterTable, ...(isApplied ? [...ignored, ...acceptedTables] : [])].includes(table) ||
+      this.normsFor(event).some(({ name, most }) => name === table && most > 0);
+    const last = this.writes.findLast(({ table, about }) => about.includes(event.id) && !isKnown(table));
+    return last?.operation === "INSERT" || (last?.operation === "UPDATE" && !isApplied) ? last.table : undefined;
   }
 
   /** It has left more or less than an undisturbed event. That alone convicts nobody: a batch may write less. */
