@@ -19,8 +19,8 @@ async function thirdWorkerIsIdle(run: Run<KafkaCluster>): Promise<void> {
   run.claim("with two partitions, one of three workers was idle", idle.length === 1);
 }
 
-/** The default partitioner sends this key to partition 1 of 2. */
-const growing = partitionsAdded("order-2", { workers: 1 });
+/** The default partitioner sends these keys to partitions 1 and 0 of 2. */
+const growing = partitionsAdded({ moves: "order-2", stays: "order-1" }, { workers: 1 });
 const sideBySide = { consumer: { partitionsAtOnce: 2 } };
 
 const cases = defineCases("key-order", kafka(), [

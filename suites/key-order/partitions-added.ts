@@ -3,13 +3,17 @@ import { addPartition, condition, holdWorker, type Experiment, type Run } from "
 /** A worker that joins takes over a partition, with any event that is not yet confirmed. */
 const handling = { inbox: "same-transaction" } as const;
 
-/** The key must move when the topic grows, and `workers` must be enough to handle its two partitions side by side. */
+/**
+ * When the topic grows, the key `moves` must leave its partition, and the key `stays` must go to that one. `workers` must
+ * be enough to handle the two partitions side by side.
+ */
 export function partitionsAdded(
-  key: string,
+  { moves, stays }: { moves: string; stays: string },
   { workers }: { workers: number },
 ): Record<"withBacklog" | "drained", Experiment> {
   const story = (drainsFirst: boolean) => async (run: Run) => {
-    const [first, later] = [run.event({ key }), run.event({ key })];
+    const [first, later] = [run.event({ key: moves }), run.event({ key: moves })];
+    const neighbour = run.event({ key: stays });
     const [before] = await (await run.startPublisher()).publish([first]);
     if (drainsFirst) {
       const worker = await run.startWorker();
@@ -18,18 +22,21 @@ export function partitionsAdded(
     }
     const growth = await run.inject(addPartition(run));
     // A new client, since one that runs learns of the partition only at its next refresh.
-    const [after] = await (await run.startPublisher()).publish([later]);
+    const [beside, after] = await (await run.startPublisher()).publish([neighbour, later]);
     await growth.prove(
-      condition("the key has moved to another partition", () => before?.partition !== after?.partition),
+      condition(
+        "the key has moved to another partition, and another key's event is in its old one",
+        () => before?.partition !== after?.partition && before?.partition === beside?.partition,
+      ),
     );
 
-    if (!drainsFirst) {
-      const hold = run.crew.hold(first, "received");
-      await run.startWorker();
-      const slow = await run.inject(holdWorker(hold));
-      for (let started = 1; started < workers; started++) await run.startWorker();
-      await slow.prove(run.crew.reaches(later, "committed"));
-    }
+    // The old partition is slow, drained or not: its oldest event that waits is held until the new one has got ahead.
+    const oldest = run.crew.visitors(first, "committed").length > 0 ? neighbour : first;
+    const hold = run.crew.hold(oldest, "received");
+    await run.startWorker();
+    const slow = await run.inject(holdWorker(hold));
+    for (let started = 1; started < workers; started++) await run.startWorker();
+    await slow.prove(run.crew.reaches(later, "committed"));
     await run.finish();
   };
   return {

@@ -38,8 +38,8 @@ const handBackFirst = (handling: Handling) => async (run: Run<PulsarCluster>) =>
   );
 };
 
-/** This key goes to partition 0 of 3 and to partition 3 of 4, which Failover gives to the second worker. */
-const growing = partitionsAdded("order-41", { workers: 2 });
+/** Both keys go to partition 0 of 3. Of 4, the first goes to partition 3, which Failover gives to the second worker. */
+const growing = partitionsAdded({ moves: "order-41", stays: "order-9" }, { workers: 2 });
 const ofThree = { readings, topic: { partitions: 3 }, consumer: { subscriptionType: "Failover" } } as const;
 
 const cases = defineCases("key-order", small, [

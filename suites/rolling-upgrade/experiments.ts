@@ -5,12 +5,12 @@ type Told = Omit<Experiment, "name" | "shows">;
 
 const handling = { inbox: "same-transaction" } as const;
 
-export const keptThrough = (twin: string): Told => ({
+export const keptThrough = (twin: string, keepsDisks: boolean): Told => ({
   expect: [],
   tolerate: RESENT,
   twin,
   handling,
-  ...tell(upgraded()),
+  ...tell(upgraded(keepsDisks)),
 });
 
 export const lostIn = (keepsDisks: boolean): Told => ({

@@ -13,11 +13,12 @@ export default defineCases("rolling-upgrade", kafka({ upgrade }), [
     setting: `from Kafka ${upgrade.from}; one copy, on a disk that goes with its container`,
   },
   {
-    ...keptThrough("no-volume"),
+    ...keptThrough("no-volume", false),
     ...inBatches,
     name: "replicated",
-    shows: "Brokers of two major versions copy from each other, and the new one takes over the old one's files.",
-    setting: `from Kafka ${upgrade.from}; three copies on disks that stay, min.insync.replicas=2, acks=all`,
+    shows:
+      "A broker that returns from its upgrade empty copies every event back, from brokers of either major version.",
+    setting: `from Kafka ${upgrade.from}; three copies on disks that go with their containers, min.insync.replicas=2, acks=all`,
     cluster: kafka({ nodes: 3, config: { "min.insync.replicas": "2" }, upgrade }),
   },
 ]);

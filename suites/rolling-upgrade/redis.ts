@@ -16,7 +16,7 @@ export default defineCases("rolling-upgrade", withReplica("no"), [
     setting: `from Redis ${upgrade.from}; a replica and a checked WAIT 1, with no snapshot and no append-only file`,
   },
   {
-    ...keptThrough("no-persistence"),
+    ...keptThrough("no-persistence", true),
     ...inBatches,
     name: "append-only",
     shows: "A later replica follows an earlier primary, and the later version loads the earlier one's files.",
