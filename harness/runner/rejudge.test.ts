@@ -37,6 +37,29 @@ describe("a case that held", () => {
     expect((await rejudgeRun(root)).cases[0].outcome).toBe(outcome);
   });
 
+  const pausing = (records) => records.map((own) => (own.type === "fault" ? { ...own, name: "pause" } : own));
+
+  test("is inconclusive if its twin met only another fault", async () => {
+    const stored = await literalRun(root, [{ ...safe, records: pausing(HOLDS) }, twin({ records: LOSES })]);
+    expect(stored.outcome).toBe("inconclusive");
+    expect((await rejudgeRun(root)).cases[0]).toMatchObject({
+      outcome: "inconclusive",
+      reason: expect.stringContaining("met other faults (kill) than it did (pause)"),
+    });
+  });
+
+  test.each([
+    [
+      "shares one of its faults",
+      { records: history(healthy("E1", "0"), provenFault, pausing(provenFault), healthy("E2", "1")) },
+      {},
+    ],
+    ["is the config that it changes", { records: pausing(HOLDS) }, { expected: [] }],
+  ])("passes if its twin %s", async (_, own, fields) => {
+    await literalRun(root, [{ ...safe, ...own }, twin({ records: LOSES, ...fields })]);
+    expect((await rejudgeRun(root)).cases[0].outcome).toBe("pass");
+  });
+
   test.each([
     ["pass", LOSES],
     ["inconclusive", HOLDS],

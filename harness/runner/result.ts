@@ -53,6 +53,7 @@ const caseResult = z.object({
   expected: z.array(z.enum(DAMAGE_NAMES)).describe("what must appear; empty for a safe case"),
   tolerated: z.partialRecord(anomalyName, z.string()).describe("what may appear too, and why"),
   loadIsFault: z.boolean().optional().describe("its load is what it puts to the test, so it needs no injected fault"),
+  provenFaults: z.array(z.string()).optional().describe("the names of the faults that were proven to have landed"),
   anomalies: z.partialRecord(anomalyName, z.array(z.string())),
   counts: z.object({
     sent: z.number().describe("distinct events"),

@@ -33,12 +33,32 @@ function showedDamage(twin: CaseResult, safe: CaseResult): boolean {
   return hasVerdict && ANOMALY_NAMES.some((name) => twin.anomalies[name] && !allows(safe, name));
 }
 
+function sharesFault(twin: CaseResult, safe: CaseResult): boolean {
+  // Both tell one scenario, in which the change itself may turn a wiped disk into a kill.
+  if (twin.expected.length === 0) return true;
+  if (twin.loadIsFault && safe.loadIsFault) return true;
+  return twin.provenFaults?.some((name) => safe.provenFaults?.includes(name)) ?? false;
+}
+
+const faultsOf = ({ provenFaults = [] }: CaseResult): string => provenFaults.join(", ") || "none";
+
+/** Why the twin is no control for the safe case, if it isn't. */
+function flawOf(twin: CaseResult, safe: CaseResult): string | undefined {
+  if (!showedDamage(twin, safe)) {
+    return twin.outcome === "pass" || twin.outcome === "fail" ? "showed no damage" : `was ${twin.outcome}`;
+  }
+  return sharesFault(twin, safe) ? undefined : `met other faults (${faultsOf(twin)}) than it did (${faultsOf(safe)})`;
+}
+
 /** Unless the same fault did damage with the protection off, a case that held may only have met a harmless fault. */
 export function heldAgainst(result: CaseResult, twins: readonly (CaseResult | undefined)[]): CaseResult {
-  const twin = twins.find((each) => each && !showedDamage(each, result));
-  if (result.outcome !== "pass" || !twin) return result;
-  const fate = twin.outcome === "pass" || twin.outcome === "fail" ? "showed no damage" : `was ${twin.outcome}`;
-  return { ...result, outcome: "inconclusive", reason: `its twin ${twin.id} ${fate}, so holding proves nothing` };
+  if (result.outcome !== "pass") return result;
+  for (const twin of twins) {
+    const flaw = twin && flawOf(twin, result);
+    if (!flaw) continue;
+    return { ...result, outcome: "inconclusive", reason: `its twin ${twin.id} ${flaw}, so holding proves nothing` };
+  }
+  return result;
 }
 
 export function heldAgainstTwins(cases: readonly CaseResult[]): CaseResult[] {

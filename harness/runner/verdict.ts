@@ -24,6 +24,7 @@ export type HistoryDescription = Verdict &
   Pick<
     CaseResult,
     | "ended"
+    | "provenFaults"
     | "anomalies"
     | "counts"
     | "summary"
@@ -160,7 +161,9 @@ export async function judgeFile(path: string): Promise<Judgement> {
 export function describeJudgement(judgement: Judgement, { outcome, reason }: Verdict): HistoryDescription {
   const { ended, anomalies, counts, summary, claims, brokerState, unavailableMs, recoveryMs, load, chaos } = judgement;
   const timing = { unavailableMs, recoveryMs, load, chaos };
-  return { outcome, reason, ended, anomalies, counts, summary, claims, brokerState, ...timing };
+  const proven = judgement.faults.filter(({ provenAt }) => provenAt !== undefined);
+  const provenFaults = [...new Set(proven.map(({ name }) => name))];
+  return { outcome, reason, ended, provenFaults, anomalies, counts, summary, claims, brokerState, ...timing };
 }
 
 /** `unrecorded` is for a history that doesn't say what its case expected. */
