@@ -2,7 +2,7 @@ import { brokerNamed } from "../brokers/index.js";
 import { nodesOf } from "../runtime/topology.js";
 import type { Rig } from "../scenarios/rig.js";
 import type { Scenario } from "../scenarios/scenario.js";
-import type { ClusterConfig, Untested } from "../settings/model.js";
+import { DEFAULT_SOURCE, type ClusterConfig, type Untested } from "../settings/model.js";
 import { withOtherLosses, type Demands, type PromiseName } from "../settings/promises.js";
 import { Values } from "../settings/values.js";
 import type { Weakness } from "../settings/weakness.js";
@@ -86,6 +86,7 @@ export class Assessment {
     return [
       ...[this.rig.untestable?.[promise] ?? []].flat(),
       ...(promise === "zone-loss" && this.zoning.doubt ? [this.zoning.doubt] : []),
+      ...(promise === "upgrade" ? this.upgradeDoubts : []),
       ...unread.map(({ key, source, reason }) => `${key} at ${source} could change it, and ${reason}`),
       ...this.untested
         .filter((setting) => bears(setting) && !this.isAccepted(setting.key))
@@ -104,9 +105,28 @@ export class Assessment {
 
   /** The settings that `--accept` can name. */
   get riskySettings(): string[] {
-    return [...this.allWeaknesses, ...this.untested]
-      .filter(({ promises }) => promises.length > 0)
-      .map(({ key }) => key);
+    const threats = [...this.allWeaknesses, ...this.untested].filter(({ promises }) => promises.length > 0);
+    return [...threats, ...this.unmetByUpgrade].map(({ key }) => key);
+  }
+
+  /** The servers' settings that the new version never reads here. It may refuse any of them, and then no node starts. */
+  private get unmetByUpgrade(): ClusterConfig["withheld"] {
+    const { config, demands, rig } = this;
+    if (demands.upgradeTo === undefined || rig.untestable?.upgrade) return [];
+    const replaced = config.settings.filter(
+      ({ scope, key, source }) => scope === "broker" && source !== DEFAULT_SOURCE && rig.replaced?.includes(key),
+    );
+    return [...config.withheld, ...replaced];
+  }
+
+  private get upgradeDoubts(): string[] {
+    const unmet = this.unmetByUpgrade.filter(({ key }) => !this.isAccepted(key));
+    if (unmet.length === 0) return [];
+    const named = unmet.map(({ key, source }) => `${key} at ${source}`).join(", ");
+    const flag = `--accept ${unmet.map(({ key }) => key).join()}`;
+    return [
+      `${this.demands.upgradeTo ?? ""} may refuse a setting that the test cluster isn't given: ${named}. Check each against that version (${flag})`,
+    ];
   }
 
   private demandedIn(scenario: Scenario): PromiseName[] {

@@ -28,7 +28,11 @@ function mergeNodes(broker: string, parts: Part[]): Part[] {
     if (isCounted) entries.push(layout("nodes", servers.length, servers[0]?.[0]?.source ?? "", "one for each file"));
     entries.push(...agree(broker, decided), ...nodeFiles.zonesIn(servers));
   }
-  return [{ broker, entries }, ...parts.map((part) => (ofNodes.includes(part) ? { ...part, entries: [] } : part))];
+  const ofOtherNodes = nodes.filter((own) => !servers.includes(own)).flat();
+  return [
+    { broker, entries, ofOtherNodes },
+    ...parts.map((part) => (ofNodes.includes(part) ? { ...part, entries: [] } : part)),
+  ];
 }
 
 function withVariants(base: Combined): Combined[] {

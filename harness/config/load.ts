@@ -1,6 +1,6 @@
 import { chosenInEnvironment } from "../runtime/choose.js";
 import { releaseNumber } from "../settings/kinds.js";
-import { layout, type ClusterConfig, type WrittenSetting } from "../settings/model.js";
+import { layout, type ClusterConfig, type Scope, type WrittenSetting } from "../settings/model.js";
 import { parseDemands, type DemandFlags } from "../settings/promises.js";
 import { unknownTraffic } from "../settings/retention.js";
 import { Values } from "../settings/values.js";
@@ -50,13 +50,16 @@ function splitAssignment(flag: string, assignment: string): [string, string] {
 function overridesFor({ broker, parts }: Combined, assignment: string): WrittenSetting[] {
   const [name, value] = splitAssignment("--set", assignment);
   const scopes = scopesOf(broker);
+  const judged = new Map(Object.entries(rulesOf(broker).judged ?? {}));
+  const settable = (scope: Scope, key: string) =>
+    behaviourOf(broker, scope, key) ?? (scope === "broker" ? judged.get(key) : undefined);
   const qualified = scopes.find(
-    (scope) => name.startsWith(`${scope}.`) && behaviourOf(broker, scope, name.slice(scope.length + 1)),
+    (scope) => name.startsWith(`${scope}.`) && settable(scope, name.slice(scope.length + 1)),
   );
   const key = qualified ? name.slice(qualified.length + 1) : name;
-  const scope = qualified ?? scopes.find((candidate) => behaviourOf(broker, candidate, key));
+  const scope = qualified ?? scopes.find((candidate) => settable(candidate, key));
   if (!scope) return [];
-  const kind = behaviourOf(broker, scope, key)?.kind;
+  const kind = settable(scope, key)?.kind;
   if (kind?.read(value.trim()) === undefined) throw new UsageError(`--set ${key} must be ${kind?.expects ?? ""}`);
   const isInTopic =
     scope === "broker" &&

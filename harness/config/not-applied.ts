@@ -1,5 +1,5 @@
 import type { ClusterConfig, WrittenSetting } from "../settings/model.js";
-import { isKnown, nearestName, scopesOf } from "./catalog.js";
+import { isKnown, nearestName, rulesOf, scopesOf } from "./catalog.js";
 
 /** The first that matches the key gives the reason. None of them decides whether a key is applied. */
 const REASONS: [RegExp, string][] = [
@@ -28,13 +28,21 @@ const looksLikeAKey = ({ key, value }: WrittenSetting): boolean =>
   /^[A-Za-z]{1,60}([._-][\w-]{1,40}){0,12}$/.test(key) &&
   (/[._-]/.test(key) || /^[a-z]/.test(key));
 
+/** The key, if it is safe to print. */
+export function shownKey(broker: string, entry: WrittenSetting): string | undefined {
+  const { scope, key } = entry;
+  return (isKnown(broker, scope, key) ? /^[\w.-]+$/.test(key) : looksLikeAKey(entry)) ? key : undefined;
+}
+
 export function whyNotApplied(broker: string, entry: WrittenSetting): ClusterConfig["notApplied"][number] {
   const { scope, key, source, ignored } = entry;
-  const isShown = isKnown(broker, scope, key) ? /^[\w.-]+$/.test(key) : looksLikeAKey(entry);
+  const isShown = shownKey(broker, entry) !== undefined;
   if (ignored) return { key: isShown || /^[A-Z]+_\w+$/.test(key) ? key : "(hidden)", source, reason: ignored };
   if (isShown && isKnown(broker, scope, key)) {
     const reason = REASONS.find(([pattern]) => pattern.test(key))?.[1];
-    return { key, source, reason: reason ?? "not known to bear on the promises" };
+    const couldDecide = rulesOf(broker).untested.some(([name]) => name.test(key));
+    const otherwise = couldDecide ? "it is judged by its value, and not run" : "not known to bear on the promises";
+    return { key, source, reason: reason ?? otherwise };
   }
   const nearest = /^[\w.-]+$/.test(key) ? nearestName(broker, scope, key) : undefined;
   const owner = scopesOf(broker).find((other) => other !== "layout" && isKnown(broker, other, key));

@@ -7,6 +7,7 @@ import type { Combined } from "./combine.js";
 import { whyNotApplied } from "./not-applied.js";
 import { isUnread, stillUnread, unknownDeciding } from "./unread.js";
 import { versionFlag, versionIn } from "./version.js";
+import { withheldOf } from "./withheld.js";
 
 /** Past this, keys are still listed as not applied, but without a search for the nearest real one. */
 const MAX_EXPLAINED = 2000;
@@ -74,6 +75,7 @@ export function resolve(combined: Combined, overrides: readonly WrittenSetting[]
     usesZooKeeper,
     settings: [],
     notApplied: [],
+    withheld: [],
     unresolved: [],
     unread,
     untested: uniqueBy(
@@ -105,6 +107,7 @@ export function resolve(combined: Combined, overrides: readonly WrittenSetting[]
 
   const rules = rulesOf(broker);
   rules.derive?.(config, entries);
+  config.withheld = withheldOf(config, entries, parts);
   for (const [key, what] of Object.entries(rules.counts)) {
     const isGiven = [...inEffect, ...config.settings].some((known) => known.scope === "layout" && known.key === key);
     const [reason, flag] = [

@@ -37,6 +37,8 @@ export interface Rig<C extends Cluster = Cluster> {
   resumesWithinMs: number;
   /** How the test differs from the real thing: its size and its timers. */
   notes: string[];
+  /** The settings of the config for which the test cluster has another value. */
+  replaced?: string[];
   /** Why a promise can't pass here, whatever the scenarios show. */
   untestable?: Partial<Record<PromiseName, string>>;
 }

@@ -54,6 +54,8 @@ export interface Part {
   version?: string;
   usesZooKeeper?: boolean;
   entries: WrittenSetting[];
+  /** The settings of the nodes that store no events. The test cluster's don't get them. */
+  ofOtherNodes?: WrittenSetting[];
   unread?: Unread[];
   untested?: Untested[];
   /** Set where a running cluster said this. Files apply on top of it. */
@@ -101,6 +103,8 @@ export interface ClusterConfig {
   usesZooKeeper: boolean;
   settings: Setting[];
   notApplied: (Remark & { nearest?: string })[];
+  /** What the real servers are given, and the test cluster's are not. */
+  withheld: Omit<Remark, "reason">[];
   unresolved: Unresolved[];
   unread: Unread[];
   untested: Untested[];

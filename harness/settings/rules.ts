@@ -11,6 +11,8 @@ import type { Zoning } from "./zoning.js";
 export interface ConfigRules {
   /** The allow-list: nothing else of a user's file reaches a server or the output. */
   behaviours: Partial<Record<Scope, Behaviours>>;
+  /** The broker's settings that are judged and never applied, and that `--set` may give all the same. */
+  judged?: Behaviours;
   /** Keys that are passed on to a listener, a plug-in or an inner client, and so are in no list. */
   openEnded: RegExp;
   /** The first word of a line of its config file, as the lists have it. */

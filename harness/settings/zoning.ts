@@ -21,7 +21,6 @@ const inThreeZones = (nodes: number): string => Array.from({ length: nodes }, (_
 export class Zoning {
   /** The nodes in each zone, the largest first. Undefined unless every node's zone is known. */
   private readonly sizes: number[] | undefined;
-  private readonly metadataSizes: number[] | undefined;
   private readonly rackAware: string | undefined;
 
   constructor(
@@ -29,7 +28,6 @@ export class Zoning {
     private readonly keeping: Keeping,
   ) {
     this.sizes = this.sizesOf("zones", values.nodes);
-    this.metadataSizes = this.sizesOf(keeping.metadata.key, keeping.metadata.count);
     this.rackAware = values.text("layout", "rack-aware");
   }
 
@@ -45,11 +43,12 @@ export class Zoning {
   /** What must be known before `zone-loss` can pass. */
   get doubt(): string | undefined {
     const { what, key, count } = this.keeping.metadata;
+    const needsOwn = key !== "zones" || this.values.find("layout", "metadata-zones") !== undefined;
     const give = (setting: string, nodes: number, whose: string) =>
       `nothing gives a zone for each of the ${nodes} ${whose} (--set ${setting}=${inThreeZones(nodes)})`;
     const doubts = [
       !this.sizes && give("zones", this.values.nodes, "nodes that store events"),
-      !this.metadataSizes && key !== "zones" && count > 0 && give(key, count, what),
+      needsOwn && count > 0 && !this.sizesOf("metadata-zones", count) && give("metadata-zones", count, what),
       this.rackAware === undefined &&
         this.needsRacks &&
         "nothing says that each node's rack is its zone (--set rack-aware=true)",
@@ -58,14 +57,12 @@ export class Zoning {
   }
 
   get weaknesses(): Weakness[] {
-    const { sizes, metadataSizes, keeping, values } = this;
-    const { what, key, count, quorum = 0 } = keeping.metadata;
+    const { keeping, values } = this;
     const crowded = this.crowding(true);
-    const left = count - (metadataSizes?.[0] ?? 0);
     const shown = (holds: boolean, change: [Scope, string, string | number | boolean], reason: string) =>
       when(holds, "zone-loss", change, reason, ["zone-loss"]);
     return [
-      ...shown(sizes?.length === 1, ["layout", "zones", inThreeZones(values.nodes)], "every copy is in one zone"),
+      ...shown(this.isOneZone, ["layout", "zones", inThreeZones(values.nodes)], "every copy is in one zone"),
       ...shown(
         this.rackAware === "false" && this.needsRacks,
         ["layout", "rack-aware", true],
@@ -76,14 +73,9 @@ export class Zoning {
         keeping.toAcknowledgeBy(crowded + 1),
         "the copies in one zone are enough for an acknowledgement",
       ),
-      ...when(
-        metadataSizes !== undefined &&
-          (left <= count / 2 || left < quorum) &&
-          !(key === "zones" && sizes?.length === 1),
-        "zone-loss",
-        ["layout", key, inThreeZones(count)],
-        `too few of the ${what} are outside one zone to carry on without it`,
-      ),
+      ...(keeping.metadata.key === "zones" && !this.isOneZone ? this.quorumWeakness("zones") : []),
+      // It counts even where the other nodes' zones would have done.
+      ...this.quorumWeakness("metadata-zones"),
     ];
   }
 
@@ -96,13 +88,33 @@ export class Zoning {
     ];
   }
 
+  /** Of a log with this many copies, the most that may be in one zone. Racks count only where they are known. */
+  mostInOneZone(copies: number): number {
+    return this.crowding(this.rackAware === "true", copies);
+  }
+
+  get isOneZone(): boolean {
+    return this.sizes?.length === 1;
+  }
+
+  private quorumWeakness(key: Keeping["metadata"]["key"]): Weakness[] {
+    const { what, count, quorum = 0 } = this.keeping.metadata;
+    const [largest] = this.sizesOf(key, count) ?? [];
+    return when(
+      largest !== undefined && (largest >= count / 2 || count - largest < quorum),
+      "zone-loss",
+      ["layout", key, inThreeZones(count)],
+      `too few of the ${what} are outside one zone to carry on without it`,
+    );
+  }
+
   /** Without racks one zone could acknowledge alone, and they would put fewer copies there. */
   private get needsRacks(): boolean {
     return this.crowding(false) > this.crowding(true) && this.crowding(false) >= this.keeping.acknowledgedBy;
   }
 
-  private crowding(knowsRacks: boolean): number {
-    const { copies, spreadsOver = 1 } = this.keeping;
+  private crowding(knowsRacks: boolean, copies = this.keeping.copies): number {
+    const { spreadsOver = 1 } = this.keeping;
     const { sizes = [1] } = this;
     const spread = knowsRacks ? Math.min(spreadsOver, sizes.length, copies) : 1;
     return Math.min(sizes[0] ?? 1, copies - spread + 1);

@@ -42,7 +42,8 @@ export const consumerWeaknesses: FindWeaknesses = (values) => {
     ),
     ...when(
       isEarly === true,
-      "no-loss",
+      // A zone takes its consumers with it.
+      ["no-loss", "zone-loss"],
       ["consumer", "enable.auto.commit", false],
       "the consumer commits an event's offset on a timer, whether or not the event is applied",
       ["consumer-killed"],

@@ -164,6 +164,9 @@ export function kafkaRig(values: Values, demands: Demands, weaknesses: readonly 
     client: `Kafka's Java producer (${["acks", "enable.idempotence"].map((key) => `${key}=${producer[key] ?? ""}`).join(", ")})`,
     scenarios: scenarios.toSorted((one, other) => Number(waits(one)) - Number(waits(other))),
     readBack: (run) => readBack(run, config, { ...topicConfig, ...inEffect }, replicas),
+    replaced: Object.entries({ ...REPLACED, ...timers })
+      .filter(([key, value]) => (values.text("broker", key) ?? value) !== value)
+      .map(([key]) => key),
     resumesWithinMs: timing.statedMs,
     notes: [
       ...scaled("brokers", values.nodes, nodes),

@@ -30,7 +30,7 @@ import {
   rolesOf,
 } from "./settings.js";
 import { kafkaWeaknesses } from "./weaknesses.js";
-import { deriveRacks, kafkaZoning, zonesOfBrokers } from "./zones.js";
+import { deriveRacks, kafkaZoning, placementInFiles, zonesOfBrokers } from "./zones.js";
 
 const MOST_IN_FLIGHT = 5;
 
@@ -136,7 +136,7 @@ export const kafkaRules: ConfigRules = {
   nodeFiles: {
     storesData: (entries) => rolesOf(entries).includes("broker"),
     decidedByAnyNode: DECIDED_BY_CONTROLLER,
-    zonesIn: zonesOfBrokers,
+    zonesIn: (brokers) => [...zonesOfBrokers(brokers), ...placementInFiles(brokers)],
   },
   releases: { known: ["3.9.2", "4.0.2", "4.1.2", "4.2.1", KAFKA_VERSION], oldest: "3.9", decidesVerdict: true },
   untested: [

@@ -4,6 +4,7 @@ import type { Values } from "../../settings/values.js";
 import { NODE_DOWN, when, type FindWeaknesses } from "../../settings/weakness.js";
 import { consumerWeaknesses } from "./consumer.js";
 import { runsZooKeeper } from "./generation.js";
+import { internalTopicWeaknesses } from "./internal-topics.js";
 import { KAFKA_VERSION } from "./program.js";
 import { ownFaultOf, quorumOf } from "./quorum.js";
 
@@ -154,4 +155,5 @@ export const kafkaWeaknesses: FindWeaknesses = (values, demands) => [
   ...serverWeaknesses(values, demands),
   ...clientWeaknesses(values, demands),
   ...consumerWeaknesses(values, demands),
+  ...internalTopicWeaknesses(values, demands),
 ];

@@ -27,6 +27,11 @@ export const pulsarRules: ConfigRules = {
     broker: PULSAR_BROKER,
     bookie: PULSAR_BOOKIE,
   },
+  judged: {
+    bookkeeperClientEnforceMinNumRacksPerWriteQuorum: takes(trueOrFalse),
+    bookkeeperClientRackawarePolicyEnabled: takes(trueOrFalse),
+    bookkeeperClientMinNumRacksPerWriteQuorum: takes(positive),
+  },
   openEnded:
     /^(bookkeeper|brokerClient|dbStorage)_|^(s3|gcs)?managedLedgerOffload|^(fileSystem|token|openID|athenz|basicAuth)/i,
   counts: { nodes: "bookies", brokers: "brokers", "metadata-nodes": "metadata nodes" },

@@ -26,8 +26,9 @@ const ONE_BROKER =
 const EXTRAS = "--require no-duplicates,ordered,power-loss,retention=2d";
 const ZONES = "--set zones=a,b,c --set metadata-zones=a,b,c --require zone-loss";
 const SHARED_ZONE = `${ZONES} --set zones=a,a,b`;
-const REDIS_UPGRADE = `${REDIS} --set wait=2 --redis-version 7.0 --require upgrade=8.8`;
-const KAFKA_UPGRADE = `${KAFKA_3} --require upgrade=4.3.1`;
+const REDIS_UPGRADE = `${REDIS} --set wait=2 --redis-version 7.0 --require upgrade=8.8 --accept port,dir,monitor`;
+const UNAPPLIED = "process.roles,node.id,controller.quorum.voters,listeners,controller.listener.names,log.dirs";
+const KAFKA_UPGRADE = `${KAFKA_3} --require upgrade=4.3.1 --accept ${UNAPPLIED}`;
 const QUORUM_ONLY = "--require available --accept killed,restarted";
 const DILEMMA = /No setting keeps (no-loss and available|available and no-loss) together/;
 

@@ -3,6 +3,7 @@ import { membersOf, reported, unknownLayout } from "../../../settings/reported.j
 import { NoAnswer } from "../../live.js";
 import { DECIDED_BY_CONTROLLER } from "../settings.js";
 import type { Described } from "./described.js";
+import { controllerPlacement } from "../zones.js";
 
 /** A broker reports its own copy of these, and only a controller's counts. */
 const OF_CONTROLLER = [...DECIDED_BY_CONTROLLER, "broker.session.timeout.ms"];
@@ -41,7 +42,7 @@ export function quorumPart(
   return reported("kafka", {
     entries: [
       layout("controllers", voters.length, source),
-      layout("separate-controllers", separate.length === voters.length, source),
+      controllerPlacement(brokerIds, voters, source),
       ...(separate.length > 0 ? unaskedControllers(source) : []),
     ],
   });

@@ -1,5 +1,5 @@
 import { DECIDED_BY_CONTROLLER, rolesOf } from "../../../brokers/kafka/settings.js";
-import { zonesOfBrokers } from "../../../brokers/kafka/zones.js";
+import { controllerPlacement, zonesOfBrokers } from "../../../brokers/kafka/zones.js";
 import { hasHole } from "../../../settings/holes.js";
 import { layout, type Part, type WrittenSetting } from "../../../settings/model.js";
 import { groupBy } from "../../../support/lists.js";
@@ -75,7 +75,7 @@ function deploymentOf(nodes: KafkaContainer[], all: readonly ContainerRun[]): Co
   const quorum = controllers[0]
     ? [
         layout("controllers", countOf(containersOf(controllers)), controllers[0].container.source),
-        layout("separate-controllers", apart.length === controllers.length, controllers[0].container.source),
+        controllerPlacement(brokers, controllers, controllers[0].container.source),
       ]
     : ensembleOf(zooKeeper?.value ?? "", ensemble);
   const maker = hasHole(repositoryOf(first.container)) ? first.image?.maker : undefined;
@@ -85,6 +85,7 @@ function deploymentOf(nodes: KafkaContainer[], all: readonly ContainerRun[]): Co
     aliases: containers.map(({ name }) => name),
     version: first.image?.version,
     usesZooKeeper: zooKeeper !== undefined,
+    ofOtherNodes: apart.flatMap(({ entries }) => entries),
     entries: [
       ...served,
       ...(apart.length > 0 ? agree("kafka", decided) : []),

@@ -150,6 +150,7 @@ function read(values: Tree): [Part, ...Part[]] {
     name: "kafka",
     version: tagOf(values),
     usesZooKeeper: !hasControllers,
+    ofOtherNodes: hasControllers && isSeparate ? ofController.entries : [],
     entries: [
       ...served,
       ...(hasControllers && isSeparate ? agree("kafka", decided) : []),

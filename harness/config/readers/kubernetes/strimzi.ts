@@ -1,3 +1,4 @@
+import { controllerPlacement } from "../../../brokers/kafka/zones.js";
 import { layout, type Part, type Unread, type WrittenSetting } from "../../../settings/model.js";
 import { groupBy } from "../../../support/lists.js";
 import type { Tree } from "../../formats/yaml.js";
@@ -34,13 +35,12 @@ function poolLayout(pools: readonly Manifest[]): WrittenSetting[] {
     return counts.length > 0 ? [sum(key, counts)] : [];
   };
   const [brokers, controllers] = [withRole("broker"), withRole("controller")];
-  const isSeparate = !controllers.some((spec) => brokers.includes(spec));
   return [
     ...total("nodes", brokers),
     ...total("controllers", controllers),
     ...controllers
       .slice(0, 1)
-      .map((spec) => layout("separate-controllers", isSeparate, (spec.get("roles") ?? spec).source)),
+      .map((spec) => controllerPlacement(brokers, controllers, (spec.get("roles") ?? spec).source)),
     ...controllers.flatMap(volatileMetadata),
     ...brokers.flatMap(volatile),
   ];
