@@ -4,7 +4,7 @@ import type { Examination } from "./examination.js";
 import { applyFirstEvent } from "./first-event.js";
 import { furnish, Sandbox } from "./sandbox.js";
 import type { ServiceEvent } from "./script.js";
-import { feedInTurn, remainsOf } from "./undisturbed.js";
+import { feedInTurn, remainsOf, TRAILING_MS } from "./undisturbed.js";
 
 /** The events that should have taken effect. A dead letter needn't, nor a request that left no row and got no 2xx. */
 export function eventsInEffect({ traces, feed, dueEvents }: Examination): ServiceEvent[] {
@@ -62,13 +62,8 @@ export async function compareWithUndisturbed(
     comparison = compare({ found: { ...found, marks }, expected, events: traces.events, lesson, batchTables });
     const isSame = comparison.differences.length + comparison.doubts.length === 0;
     const hasApplied = events.every((event) => sandbox.traces.isApplied(event));
-    const isQuiet = now - last.changedAt > spec.holdMs;
-    return (
-      !isBusy &&
-      (isSame && hasApplied
-        ? (exam.missing.length === 0 && !lesson.writesLate) || isQuiet
-        : isQuiet && (owed === 0 || hasApplied))
-    );
+    const isPlain = isSame && hasApplied && exam.missing.length === 0 && !lesson.writesLate;
+    return !isBusy && (hasApplied || owed === 0) && now - last.changedAt > (isPlain ? TRAILING_MS : spec.holdMs);
   });
   await sandbox.until(hasSettled, spec.holdMs + spec.patienceMs);
   await sandbox.stopInstances();

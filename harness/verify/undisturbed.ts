@@ -10,7 +10,7 @@ import type { Write } from "./writes.js";
 /** Time for a service that works at once to finish one event before it gets the next. */
 const TURN_MS = 300;
 /** What it does later than this after its last sign of work, it does for no event. */
-const TRAILING_MS = 1000;
+export const TRAILING_MS = 1000;
 const SHORTEST_WATCH_MS = 2500;
 
 /** What a run has left behind. */
