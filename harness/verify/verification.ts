@@ -40,7 +40,7 @@ export class Verification {
   readonly cases: Case[];
   private readonly hopeless = new AbortController();
   /** Aborted if the service can't be learned, since no window can then run. */
-  readonly signal = this.hopeless.signal;
+  readonly signal: AbortSignal = this.hopeless.signal;
   private readonly learning: Learning;
   private readonly turns = pLimit(1);
 
