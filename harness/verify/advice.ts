@@ -6,7 +6,7 @@ import type { DamageNotes } from "./story.js";
 import { FIXES, type Window } from "./windows/window.js";
 
 const OUTBOX =
-  "Write the message to an outbox table in the same transaction as the row. Publish it from there, and mark or delete it only once the broker has acknowledged it.";
+  "Write the message to an outbox table in the same transaction as the row. Publish it from there, and mark or delete it only once the broker has acknowledged it. A relay that only remembers its highest id skips the rows that commit late.";
 const FIXES_OF_OUTPUTS = {
   message: { missing: OUTBOX, duplicate: `It published what it never committed. ${OUTBOX}` },
   call: {
@@ -32,6 +32,7 @@ function fixFor(kind: Damage["kind"], event: string | undefined, window: Window,
   const own = notes.damage.filter((each) => each.event === event && each.kind === kind).map(({ sink }) => sink.kind);
   const output = own.includes("table") ? undefined : own.find((each) => each !== "table");
   if (kind === "changed") return LOST_UPDATE;
+  if (output === "call" && kind === "missing" && round?.cause) return round.cause;
   if (output) return FIXES_OF_OUTPUTS[output][kind];
   if (kind === "duplicate") return window.fixes.duplicate ?? FIXES.inbox;
   if (notes.abandoned) return notes.abandoned;

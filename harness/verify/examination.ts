@@ -4,6 +4,7 @@ import { Gate, type GatePlace } from "./gate.js";
 import { HeldStep } from "./held-step.js";
 import type { Baseline } from "./hidden-repeats.js";
 import type { Lesson } from "./lesson.js";
+import type { LearnedPoint } from "./points.js";
 import { RAISE_PATIENCE, Sandbox, type furnish } from "./sandbox.js";
 import { Script, type ServiceEvent } from "./script.js";
 import type { ServiceStep } from "./steps.js";
@@ -15,6 +16,10 @@ export interface Miss {
   /** The service was seen to do its work without coming that way. Any other miss leaves the window unknown. */
   isRuledOut?: boolean;
 }
+
+/** A place that the undisturbed events came to, and these didn't, has not been tested. */
+export const unknownUnlessRare = (miss: Miss | undefined, place?: { isRare: boolean }): Miss | undefined =>
+  miss && { ...miss, isRuledOut: miss.isRuledOut && place?.isRare };
 
 /** The user's service in one window: what is known of it, and the ways to catch it at a place. */
 export class Examination extends Sandbox {
@@ -73,7 +78,7 @@ export class Examination extends Sandbox {
         miss = await missesWith(events);
       }
     }
-    return Object.assign(held, { events, miss: miss && { ...miss, isRuledOut: miss.isRuledOut && step.isRare } });
+    return Object.assign(held, { events, miss: unknownUnlessRare(miss, step) });
   }
 
   /** Stops the rows about these events or, where the rows don't name their events, all of them. */
@@ -92,9 +97,10 @@ export class Examination extends Sandbox {
     return Object.assign(gate, { middle, miss: await this.missesGate(gate, [middle]) });
   }
 
-  missesGate(gate: Gate, events: ServiceEvent[]): Promise<Miss | undefined> {
+  async missesGate(gate: Gate, events: ServiceEvent[], point?: LearnedPoint): Promise<Miss | undefined> {
     const isHeld = condition("it is held", async () => (await gate.held()).length > 0);
-    return this.misses(isHeld, gate.point ? describePoint(gate.point) : "write that names them", events);
+    const miss = await this.misses(isHeld, point ? describePoint(point) : "write that names them", events);
+    return unknownUnlessRare(miss, point);
   }
 
   /** Waits until the service has come to a place, and otherwise says why it hasn't. */

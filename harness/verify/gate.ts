@@ -29,7 +29,6 @@ export class Gate {
     private readonly db: UserDatabase,
     private readonly holder: pg.PoolClient,
     private readonly pid: number,
-    readonly point: WritePoint | undefined,
   ) {}
 
   static async close(db: UserDatabase, { moment, point, events }: GatePlace): Promise<Gate> {
@@ -42,7 +41,7 @@ export class Gate {
           [moment, placeOfPoint(point), events.length > 0 ? events : [""]],
         ),
       );
-      return new Gate(db, holder, rows[0]?.pid ?? 0, point);
+      return new Gate(db, holder, rows[0]?.pid ?? 0);
     } catch (error) {
       holder.release(true);
       throw error;

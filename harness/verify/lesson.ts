@@ -4,6 +4,7 @@ import { groupBy } from "../support/lists.js";
 import { stableColumnsOf, type StableColumns } from "./compare/stable-columns.js";
 import { numberOf } from "./event-ids.js";
 import { NAMELESS, normsOf, type Norm } from "./marks.js";
+import { learnedPoint, type LearnedPoint } from "./points.js";
 import type { Premises } from "./sandbox.js";
 import { Script, type ServiceEvent } from "./script.js";
 import { OUTPUT_VARIABLE, type ServiceSpec } from "./service-spec.js";
@@ -15,11 +16,10 @@ import { commitPointsOf, describePoint, pointsOf, type WritePoint } from "./writ
 export interface Lesson {
   steps: ServiceStep[];
   polls: ServiceStep[];
-  /** With how often one event makes each, and whether all do. */
-  points: (WritePoint & { times: number; isEachTime: boolean })[];
+  points: LearnedPoint[];
+  commitPoints: LearnedPoint[];
   /** It wrote rows that name no event after it seemed to have finished. */
   writesLate: boolean;
-  commitPoints: WritePoint[];
   /** By input. */
   norms: Map<string, Norm[]>;
   /** Empty unless tables are compared. */
@@ -98,15 +98,12 @@ function lessonFrom(
   );
   refuseUnlessTestable(spec, run, norms);
   const writes = run.writes.filter((write) => !heartbeats.some((each) => describePoint(each) === describePoint(write)));
-  const timesOf = (point: WritePoint) => writes.filter((write) => describePoint(write) === describePoint(point)).length;
+  const learned = (point: WritePoint) => learnedPoint(point, writes, events);
   return {
     ...stepsIn(run.journal, { events: events.length, idleFrom: run.idleFrom.atEpochMs }, target),
-    points: pointsOf(writes).map((point) => {
-      const times = Math.floor(timesOf(point) / events.length);
-      return { ...point, times: Math.max(times, 1), isEachTime: times > 0 };
-    }),
+    points: pointsOf(writes).map(learned),
     writesLate: heartbeats.some(({ isChange }) => isChange),
-    commitPoints: commitPointsOf(writes),
+    commitPoints: commitPointsOf(writes).map(learned),
     norms,
     stable: again ? stableColumnsOf(run.snapshot, again.snapshot) : new Map<string, never>(),
     startedInMs: run.startedInMs,

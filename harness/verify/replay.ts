@@ -46,7 +46,6 @@ export async function compareWithUndisturbed(
   await feedInTurn(sandbox, rest);
 
   const batchTables = withRows ? batchTablesOf(exam) : [];
-  for (const table of batchTables) run.claim(`${table} gets a row for each batch, so it was not compared`, true);
   // What a dead letter did outside Postgres before it failed can't be taken back.
   const isDead = (id: string) => traces.deadLetters.has(id) && !events.some((event) => event.id === id);
   const marks = found.marks.filter(({ event }) => !isDead(event));

@@ -14,6 +14,14 @@ export interface Burst {
   middle: ServiceEvent;
 }
 
+/** Which events make some write. */
+export interface Way {
+  /** If only the events of new keys do, or only those of known ones. */
+  keys?: "new" | "known";
+  /** If only one topic's do. */
+  input?: string;
+}
+
 /** A schema may have to hold a row for each key. */
 const KEYS = 100;
 
@@ -28,7 +36,7 @@ export class Script {
   ) {}
 
   newKey(): string {
-    return this.keyAt(++this.keys);
+    return keyNumbered((this.keys++ % KEYS) + 1);
   }
 
   async event(key = this.newKey(), input?: ServiceInput): Promise<ServiceEvent> {
@@ -49,16 +57,25 @@ export class Script {
     return events;
   }
 
-  /** New keys and known ones, since a service may do different things for each. No key comes twice. */
-  async burst(): Promise<Burst> {
-    const known = this.keys;
-    const [first, second, third] = [this.newKey(), this.newKey(), this.newKey()];
-    const keys = [first, this.keyAt(known), second, known > 1 ? this.keyAt(known - 1) : this.newKey(), third];
-    const all = await this.eventsFor(keys);
-    return { all, middle: all[2] as ServiceEvent };
+  /** A key and a topic with which an event makes that write. */
+  wayTo({ keys, input: variable }: Way = {}): { key: string; input?: ServiceInput } {
+    const input = this.spec.inputs.find((each) => each.variable === variable);
+    const last = this.events.findLast((event) => !input || event.input === variable);
+    return { key: keys === "known" && last ? last.key : this.newKey(), input };
   }
 
-  private keyAt(count: number): string {
-    return keyNumbered(((count - 1) % KEYS) + 1);
+  eventFor(way?: Way): Promise<ServiceEvent> {
+    const { key, input } = this.wayTo(way);
+    return this.event(key, input);
+  }
+
+  /** New keys and known ones, since a service may do different things for each. No key comes twice. */
+  async burst(wayOfMiddle?: Way): Promise<Burst> {
+    const recent = [...new Set(this.events.map(({ key }) => key).reverse())];
+    const { key, input } = this.wayTo(wayOfMiddle);
+    const [known = this.newKey(), alsoKnown = this.newKey()] = recent.filter((each) => each !== key);
+    const before = await this.eventsFor([this.newKey(), known]);
+    const middle = await this.event(key, input);
+    return { all: [...before, middle, ...(await this.eventsFor([alsoKnown, this.newKey()]))], middle };
   }
 }

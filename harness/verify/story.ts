@@ -95,7 +95,10 @@ export async function playWindow(window: Window, exam: Examination): Promise<Dam
   await conclude(exam, damage);
 
   if (!exam.isConvicted && damage.length === 0) {
-    const [doubt] = doubts.filter(({ name }) => !spec.acceptedTables?.includes(name) && !window.excusesErrorLogs);
+    const [doubt] = doubts.filter(
+      ({ name }) =>
+        !window.excusesErrorLogs && !spec.acceptedTables?.some((table) => `${name}.`.startsWith(`${table}.`)),
+    );
     if (doubt)
       throw new Error(
         `${doubt.description}\nIf that is only bookkeeping, add --ignore ${doubt.name.includes(" ") ? `"${doubt.name}"` : doubt.name}.`,

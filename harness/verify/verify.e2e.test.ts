@@ -110,6 +110,8 @@ test.concurrent.each([
     { ...WHOLE_TABLES, ...IMPATIENT },
     /^missing-effect .* reply was lost to its XREADGROUP[^]*XAUTOCLAIM/,
   ],
+  ["redis", "gives-up-charging", "write-fails", IMPATIENT, /^missing-effect .* 503, try after try[^]*after 3 attempts/],
+  ["redis", "swallows-update-errors", "read-only", {}, /^missing-effect .* with 25006/],
   ["redis", "check-then-insert", "two-instances", {}, /^duplicate-effect .* at once\n.*unique key/],
   ["redis", "check-then-insert", "paused", {}, /^duplicate-effect .* after it was frozen before its "INSERT/],
   ["redis", "backwards", "hot-key", { keepsOrder: true }, /^reordered-effect .* one batch had several events of a key/],

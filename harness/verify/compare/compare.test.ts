@@ -37,17 +37,31 @@ test("rows differ if and only if they aren't the same rows in another order", ()
 
 test("only the present is masked", () => {
   const now = Date.parse("2026-03-01T12:00:00Z");
-  const text = `{"at":"2026-03-01T13:00:00.5+01:00","ms":${now},"until":"2026-04-01","id":1977300007}`;
-  expect(withoutThePresent(text, now)).toBe('{"at":"(now)","ms":(now),"until":"2026-04-01","id":1977300007}');
+  const text = `{"at":"2026-03-01T13:00:00.5+01:00","ms":${now},"entry":"${now}-2","until":"2026-04-01","id":1977300007}`;
+  expect(withoutThePresent(text, now)).toBe(
+    '{"at":"(now)","ms":(now),"entry":"(now)","until":"2026-04-01","id":1977300007}',
+  );
+});
+
+test("a time near the present may be an expiry that a repeat extends, so its changes are counted", () => {
+  const rows = table([{ key: "order-1", expires: "(now)" }]);
+  expect(stableColumnsOf(rows, rows).get("t").volatile).toEqual(["expires"]);
 });
 
 const events = [1, 2, 3].map((number) => ({ id: `E${number}`, key: "order-1" }));
 const update = (column) => ({ table: "t", about: [], changed: [column], isChange: true });
 const remains = (row, writes = [], marks = []) => ({ snapshot: table([row], ["key"]), writes, marks });
-const compared = (found, expected, { usual = ["t", "OUT_TOPIC", "POST /x"], volatile = [] } = {}) => {
+const compared = (
+  found,
+  expected,
+  { usual = ["t", "OUT_TOPIC", "POST /x"], volatile = [], batchTables = [], hasView = true } = {},
+) => {
   const view = { columns: ["key", "cents"].filter((column) => !volatile.includes(column)), presences: [], volatile };
-  const lesson = { stable: new Map([["t", view]]), norms: new Map([["TOPIC", usual.map((name) => ({ name }))]]) };
-  return compare({ found, expected, events, lesson, batchTables: [] });
+  const lesson = {
+    stable: new Map([["t", hasView ? view : undefined]]),
+    norms: new Map([["TOPIC", usual.map((name) => ({ name }))]]),
+  };
+  return compare({ found, expected, events, lesson, batchTables });
 };
 const balance = (cents, changes) =>
   remains({ key: "order-1", cents: String(cents) }, Array(changes).fill(update("cents")));
@@ -64,6 +78,9 @@ test.each([
 });
 
 test("what can't be compared, or isn't usually written, is a doubt and no pass", () => {
+  for (const table of [{ batchTables: ["t"] }, { hasView: false }]) {
+    expect(compared(balance(40, 4), balance(30, 3), table)).toMatchObject({ differences: [], doubts: [{ name: "t" }] });
+  }
   expect(compared(balance(40, 4), balance(30, 3), { volatile: ["cents"] })).toMatchObject({
     differences: [],
     doubts: [{ name: "t.cents" }],

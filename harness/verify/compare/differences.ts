@@ -28,7 +28,7 @@ export interface Compared {
   /** In the order sent. */
   events: readonly ServiceEvent[];
   lesson: Pick<Lesson, "stable" | "norms">;
-  /** Tables that were seen to get one row for a whole batch. */
+  /** Tables that were seen to get one row for a whole batch, and so differ for a right service too. */
   batchTables: readonly string[];
 }
 
@@ -84,30 +84,29 @@ function outputDifferences({ found, expected, events }: Compared): Difference[] 
   );
 }
 
-/** A column whose values can't be compared can still show that it was changed too often or too seldom. */
-function hiddenChanges(compared: Compared): Comparison["doubts"] {
+/** What can't be compared can still show that it was written too often or too seldom. */
+function hiddenChanges(compared: Compared, usual: readonly string[]): Comparison["doubts"] {
   const { found, expected, lesson } = compared;
-  return [...lesson.stable].flatMap(([table, view]) =>
-    (found.snapshot.has(table) ? (view?.volatile ?? []) : []).flatMap((column) => {
-      const [made, due] = [found, expected].map((remains) => writesTo(remains, compared, table, column));
-      const name = `${table}.${column}`;
-      const description = `${name} differs between undisturbed runs, so its value can't be compared, and it was changed ${counted(made ?? 0, "time")} where an undisturbed run changes it ${counted(due ?? 0, "time")}`;
+  return [...lesson.stable].flatMap(([table, view]) => {
+    const columns = view ? view.volatile : usual.includes(table) ? [undefined] : [];
+    return (found.snapshot.has(table) ? columns : []).flatMap((column) => {
+      const [made = 0, due = 0] = [found, expected].map((remains) => writesTo(remains, compared, table, column));
+      const name = column ? `${table}.${column}` : table;
+      const description = `${name} differs between undisturbed runs, so it can't be compared, and it was changed ${counted(made, "time")} where an undisturbed run changes it ${counted(due, "time")}`;
       return made === due ? [] : [{ name, description }];
-    }),
-  );
+    });
+  });
 }
 
 export function compare(compared: Compared): Comparison {
   const { found, expected, lesson, batchTables } = compared;
-  const rows = rowDifferences(found.snapshot, expected.snapshot, lesson.stable).filter(
-    ({ table }) => !batchTables.includes(table),
-  );
+  const rows = rowDifferences(found.snapshot, expected.snapshot, lesson.stable);
   const all = [...rows.map((row) => fromRow(row, compared)), ...outputDifferences(compared)];
   // Where no event goes without a fault, there is no telling a log of errors from a refund.
   const usual = [...lesson.norms.values()].flat().map(({ name }) => name);
-  const isUsual = ({ sink }: Difference) => usual.includes(sink.name);
+  const isUsual = ({ sink }: Difference) => usual.includes(sink.name) && !batchTables.includes(sink.name);
   const unusual = all
     .filter((each) => !isUsual(each))
     .map(({ sink: { name }, description }) => ({ name, description }));
-  return { differences: all.filter(isUsual), doubts: [...unusual, ...hiddenChanges(compared)] };
+  return { differences: all.filter(isUsual), doubts: [...unusual, ...hiddenChanges(compared, usual)] };
 }

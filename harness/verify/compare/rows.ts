@@ -1,7 +1,7 @@
 import { masked } from "../../support/masking.js";
 import { abridge } from "../../support/words.js";
 import { eventsNamedIn, keysNamedIn } from "../event-ids.js";
-import type { Row, Snapshot } from "./snapshot.js";
+import { PRESENT, type Row, type Snapshot } from "./snapshot.js";
 import { seenThrough, type StableColumns } from "./stable-columns.js";
 
 /** A row that is in only one of two runs, or is not the same in both. */
@@ -52,7 +52,7 @@ export function rowDifferences(found: Snapshot, expected: Snapshot, stable: Stab
 
 const cells = (row: Row, isShown: (column: string) => boolean): string =>
   Object.entries(row)
-    .filter(([column, value]) => isShown(column) && value !== "(set)" && value !== "(now)")
+    .filter(([column, value]) => isShown(column) && value !== "(set)" && value !== PRESENT)
     .map(([column, value]) => `${column} = ${abridge(masked(value ?? "NULL"), 40)}`)
     .join(", ");
 

@@ -9,19 +9,21 @@ export type Row = Record<string, string | null>;
 /** By table. */
 export type Snapshot = Map<string, { columns: string[]; primaryKey: string[]; rows: Row[] }>;
 
+export const PRESENT = "(now)";
+
 const MOST_ROWS = 50_000;
 const HOUR_MS = 3_600_000;
-const TIME = /\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[+-]\d\d(?::?\d\d)?)?)?|\b\d{10}(?:\d{3}){0,3}(?:\.\d+)?\b/g;
+const TIME = /\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[+-]\d\d(?::?\d\d)?)?)?|\b\d{10}(?:\d{3}){0,3}(?:[.-]\d+)?\b/g;
 
-/** A date or a time of day may be in any zone. A count of seconds, or of their parts, is in none. */
+/** A date or a time of day may be in any zone. A count of seconds or of their parts, such as a stream's id, is in none. */
 function isNow(time: string, nowMs: number): boolean {
-  if (time.includes("-")) return Math.abs(Date.parse(time.slice(0, 10)) - nowMs) < 48 * HOUR_MS;
+  if (time[4] === "-") return Math.abs(Date.parse(time.slice(0, 10)) - nowMs) < 48 * HOUR_MS;
   return Math.abs(Number(time.slice(0, 10)) * 1000 - nowMs) < HOUR_MS;
 }
 
 /** Two runs may happen to agree on the present time, to the second or the day, where a third won't. */
 export const withoutThePresent = (value: string, nowMs = Date.now()): string =>
-  value.replace(TIME, (time) => (isNow(time, nowMs) ? "(now)" : time));
+  value.replace(TIME, (time) => (isNow(time, nowMs) ? PRESENT : time));
 
 export async function takeSnapshot(
   db: UserDatabase,

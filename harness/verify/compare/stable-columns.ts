@@ -1,5 +1,5 @@
 import { eventsNamedIn, keysNamedIn } from "../event-ids.js";
-import type { Row, Snapshot } from "./snapshot.js";
+import { PRESENT, type Row, type Snapshot } from "./snapshot.js";
 
 /** How a table's rows are compared. */
 export interface View {
@@ -7,7 +7,7 @@ export interface View {
   columns: string[];
   /** Their values differ from run to run, but not whether they are null. */
   presences: string[];
-  /** Those, and the ones that differ even in that. */
+  /** Those, the ones that differ even in that, and the ones with a time near the present, which is not compared. */
   volatile: string[];
 }
 
@@ -39,14 +39,15 @@ function viewOf(columns: string[], one: Row[], other: Row[]): View {
       return [column, eventsNamedIn(values).length > 0 ? 0 : keysNamedIn(values).length > 0 ? 1 : 2];
     }),
   );
-  const view: View = { columns: [], presences: [], volatile: [] };
+  const timed = columns.filter((column) => one.some((row) => row[column]?.includes(PRESENT)));
+  const view: View = { columns: [], presences: [], volatile: [...timed] };
   if (agree({ columns, presences: [] })) return { ...view, columns };
   for (const column of columns.toSorted((a, b) => (ranks.get(a) ?? 0) - (ranks.get(b) ?? 0))) {
     if (agree({ ...view, columns: [...view.columns, column] })) {
       view.columns.push(column);
       continue;
     }
-    view.volatile.push(column);
+    if (!timed.includes(column)) view.volatile.push(column);
     if (agree({ ...view, presences: [...view.presences, column] })) view.presences.push(column);
   }
   return view;

@@ -3,7 +3,8 @@ import { condition } from "../../support/wait.js";
 import type { Examination, Miss } from "../examination.js";
 import type { ServiceEvent } from "../script.js";
 import { describeStep, type ServiceStep } from "../steps.js";
-import { describePoint, type WritePoint } from "../writes.js";
+import type { LearnedPoint } from "../points.js";
+import { describePoint } from "../writes.js";
 import { COPIES, secondJoins } from "./second-instance.js";
 import type { Round, Window } from "./window.js";
 
@@ -11,23 +12,20 @@ import type { Round, Window } from "./window.js";
 const OVERLAP_MS = 1000;
 const BATCH = 6;
 
-const eventsOf = ({ script }: Examination, key: string, count: number): Promise<ServiceEvent[]> =>
-  script.eventsFor(Array<string>(count).fill(key));
-
 /** The first to commit waits there, so that each of the others has read what it is about to change. */
-const inOneBatch = (point?: WritePoint): Round => ({
+const inOneBatch = (point?: LearnedPoint): Round => ({
   when: "when one batch had several events of a key",
   async play(exam) {
-    const key = exam.script.newKey();
+    const { key, input } = exam.script.wayTo(point);
     // A row that is yet to be made and one that is there may be written in different ways.
-    for (const count of [BATCH / 2, BATCH]) {
-      const events = await eventsOf(exam, key, count);
+    for (let batches = point?.keys ? 1 : 2; batches > 0; batches--) {
+      const events = await exam.script.eventsFor(Array<string>(BATCH).fill(key), input);
       await using gate = await exam.closeGate("commit", events, point);
       await exam.feed.offer(events);
       if (!point) continue;
-      const miss = await exam.missesGate(gate, events);
+      const miss = await exam.missesGate(gate, events, point);
       if (miss) return miss;
-      const allWait = condition("each event waits", async () => (await gate.blocked()).length >= count);
+      const allWait = condition("each event waits", async () => (await gate.blocked()).length >= BATCH);
       const isHeld = condition("Postgres holds the first commit", async () => (await gate.held()).length > 0);
       await (
         await exam.run.inject(operation("held-commit", key, () => exam.happens(allWait, OVERLAP_MS), isHeld))
@@ -44,11 +42,11 @@ const inOneBatch = (point?: WritePoint): Round => ({
 type Holding = (exam: Examination, event: ServiceEvent) => Promise<AsyncDisposable & { miss?: Miss; waiting: number }>;
 
 const inCommit =
-  (point: WritePoint): Holding =>
+  (point: LearnedPoint): Holding =>
   async (exam, event) => {
     const gate = await exam.closeGate("commit", [event], point);
     await exam.feed.offer([event]);
-    return Object.assign(gate, { miss: await exam.missesGate(gate, [event]), waiting: 1 });
+    return Object.assign(gate, { miss: await exam.missesGate(gate, [event], point), waiting: 1 });
   };
 
 const before =
@@ -57,17 +55,17 @@ const before =
     Object.assign(await exam.holdAt(step, event), { waiting: 0 });
 
 /** Kafka gives a key of a topic to one instance, so there the other gets another key, or this one on another topic. */
-const acrossInstances = (where: string, hold: Holding): Round => ({
+const acrossInstances = (where: string, hold: Holding, point?: LearnedPoint): Round => ({
   when: `when another instance took a key's later events while one was held ${where}`,
   async play(exam) {
     const { script, feed, traces, partitions, instances, db, run } = exam;
     if (instances.length === 1) return undefined;
-    const key = script.newKey();
-    const first = Object.assign(await script.event(key), { partitionIndex: 0 });
+    const first = Object.assign(await script.eventFor(point), { partitionIndex: 0 });
+    const { key } = first;
     await using held = await hold(exam, first);
     if (held.miss) return held.miss;
 
-    const later = await eventsOf(exam, key, COPIES);
+    const later = await script.eventsFor(Array<string>(COPIES).fill(key));
     if (partitions > 1) later.push(await script.event());
     for (const event of later) {
       const isBehind = event.key === key && event.input === first.input;
@@ -98,7 +96,9 @@ export const hotKey: Window = {
   rounds: ({ lesson: { commitPoints, steps } }) => [
     ...(commitPoints.length > 0 ? commitPoints.map(inOneBatch) : [inOneBatch()]),
     secondJoins,
-    ...commitPoints.map((point) => acrossInstances(`in the commit of its ${describePoint(point)}`, inCommit(point))),
+    ...commitPoints.map((point) =>
+      acrossInstances(`in the commit of its ${describePoint(point)}`, inCommit(point), point),
+    ),
     ...steps
       .filter(({ confirms }) => !confirms)
       .slice(0, 1)

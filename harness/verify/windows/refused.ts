@@ -1,18 +1,17 @@
 import { operation } from "../../faults/operation.js";
 import { condition } from "../../support/wait.js";
 import { counted } from "../../support/words.js";
-import type { Examination, Miss } from "../examination.js";
+import { unknownUnlessRare, type Miss } from "../examination.js";
 import type { Lesson } from "../lesson.js";
+import type { LearnedPoint } from "../points.js";
 import { WriteRefusal, type RefusalPlace, type SqlError } from "../refusal.js";
-import type { ServiceEvent } from "../script.js";
 import { quotedSql } from "../steps.js";
+import { gaveUpAfter, MANY_TRIES, outlast } from "./many-tries.js";
 import { FIXES, type Round, type Window } from "./window.js";
 
-/** Half again as many as Spring Kafka's ten. */
-const MANY_TRIES = 15;
 const MOST_ALIKE = 3;
 
-type Place = Pick<RefusalPlace, "moment" | "point" | "nth">;
+type Place = Pick<RefusalPlace, "moment" | "nth"> & { point: LearnedPoint };
 
 const placesOf = ({ points, commitPoints }: Lesson): Place[] => [
   ...points.flatMap((point) =>
@@ -28,33 +27,17 @@ const placesOf = ({ points, commitPoints }: Lesson): Place[] => [
 const describePlace = ({ moment, point, nth }: Place): string =>
   `${moment === "commit" ? "COMMIT after " : ""}${quotedSql(point.statement)}${nth > 1 ? ` at row ${nth}` : ""}`;
 
-/** Until it has been refused that often, or tries no more. */
-async function outlast(exam: Examination, refusal: WriteRefusal, event: ServiceEvent, times: number): Promise<void> {
-  const { traces, feed, spec } = exam;
-  let last = { count: 0, at: 0 };
-  const isOver = condition("it has stopped trying", async () => {
-    const [count, now] = [await refusal.count(), performance.now()];
-    if (count > last.count) last = { count, at: now };
-    if (count >= times) return true;
-    const owesNothing = (await feed.owed()) === 0;
-    await traces.read();
-    const isElsewhere = traces.deadLetters.has(event.id) || traces.parkedIn(event) !== undefined;
-    return owesNothing && (isElsewhere || !exam.dueEvents.includes(event) || now - last.at > spec.holdMs);
-  });
-  await exam.happens(exam.hurrying(isOver), spec.patienceMs);
-}
-
 function causeOf(count: number, { code }: SqlError): string {
   return count === 1
     ? `It gave the event up at the first error ${code}. Only a unique violation (23505) means a duplicate. ${FIXES.keepFailed}`
-    : `It gave the event up after ${counted(count, "attempt")}. Retry without a limit, or put it in a dead-letter table or topic and name that. Spring Kafka's default error handler drops an event after ten.`;
+    : gaveUpAfter(count);
 }
 
 const refusedAt = (place: Place, error: SqlError, times: number): Round => ({
   when: `after Postgres refused its ${describePlace(place)} with ${error.code}${times > 1 ? ", try after try" : ""}`,
   async play(exam): Promise<Miss | undefined> {
     const { point } = place;
-    const { all, middle } = await exam.script.burst();
+    const { all, middle } = await exam.script.burst(point);
     // The tries of several events would be counted together.
     const events = point.namesEvents || times === 1 ? all : [middle];
     const event = point.namesEvents ? middle.id : undefined;
@@ -62,20 +45,14 @@ const refusedAt = (place: Place, error: SqlError, times: number): Round => ({
     await exam.feed.offer(events);
     const wasRefused = condition(`Postgres has refused it with ${error.code}`, async () => (await refusal.count()) > 0);
     const miss = await exam.misses(wasRefused, describePlace(place), events);
-    if (miss) return miss;
+    if (miss) return unknownUnlessRare(miss, point);
 
-    const waitOut = () => outlast(exam, refusal, middle, times);
+    const waitOut = () => outlast(exam, middle, times, () => refusal.count());
     const fault = await exam.run.inject(operation("refused-write", describePlace(place), waitOut, wasRefused));
     await refusal.lift();
     const count = await refusal.count();
     await fault.prove(condition(`it did so ${counted(count, "time")}`, () => count > 0));
     this.cause = causeOf(count, error);
-    if (count < times && (await exam.feed.owed()) > 0) {
-      exam.run.claim(
-        `it tried only ${counted(count, "time")} within --patience, so no higher limit on its tries was tested`,
-        true,
-      );
-    }
     return undefined;
   },
 });

@@ -3,7 +3,8 @@ import { duration } from "../../support/words.js";
 import type { Examination } from "../examination.js";
 import { RAISE_PATIENCE } from "../sandbox.js";
 import type { ServiceEvent } from "../script.js";
-import { describePoint, type WritePoint } from "../writes.js";
+import type { LearnedPoint } from "../points.js";
+import { describePoint } from "../writes.js";
 import { repeat } from "./faults.js";
 import { COPIES, secondJoins } from "./second-instance.js";
 import { FIXES, type Round, type Window } from "./window.js";
@@ -13,13 +14,13 @@ const WHEN = "when two instances were given the same event at once";
 const copiesOf = (event: ServiceEvent, { partitions }: Examination): ServiceEvent[] =>
   Array.from({ length: COPIES }, () => ({ ...event, partitionIndex: partitions - 1 }));
 
-const raceAt = (point: WritePoint): Round => ({
+const raceAt = (point: LearnedPoint): Round => ({
   when: WHEN,
   async play(exam) {
-    const event = Object.assign(await exam.script.event(), { partitionIndex: 0 });
+    const event = Object.assign(await exam.script.eventFor(point), { partitionIndex: 0 });
     await using gate = await exam.closeGate("commit", [event], point);
     await exam.feed.offer([event]);
-    const miss = await exam.missesGate(gate, [event]);
+    const miss = await exam.missesGate(gate, [event], point);
     if (miss) return miss;
 
     const repeated = await repeat(exam, copiesOf(event, exam));

@@ -1,5 +1,8 @@
 import { operation } from "../../faults/operation.js";
 import { condition } from "../../support/wait.js";
+import type { ServiceEvent } from "../script.js";
+import { describeStep, type ServiceStep } from "../steps.js";
+import { gaveUpAfter, MANY_TRIES, outlast } from "./many-tries.js";
 import { atEach, FIXES, type Round, type Window } from "./window.js";
 
 const postgresEndsConnection: Round = {
@@ -21,6 +24,24 @@ const postgresEndsConnection: Round = {
   },
 };
 
+const callRefused = (step: ServiceStep): Round => ({
+  when: `after its ${describeStep(step)} was answered with 503, try after try`,
+  async play(exam) {
+    const { run, endpoint } = exam;
+    await using held = await exam.holdAt(step, await exam.script.event());
+    if (held.miss) return held.miss;
+
+    endpoint.refusalsLeft = MANY_TRIES;
+    const count = () => MANY_TRIES - endpoint.refusalsLeft;
+    const refuse = () => held.release().then(() => outlast(exam, held.events[0] as ServiceEvent, MANY_TRIES, count));
+    const wasRefused = condition("the endpoint has answered with 503", () => count() > 0);
+    await (await run.inject(operation("refused-call", held.name, refuse, wasRefused))).prove();
+    if (count() > 1) this.cause = gaveUpAfter(count());
+    endpoint.refusalsLeft = 0;
+    return undefined;
+  },
+});
+
 export const writeFails: Window = {
   name: "write-fails",
   shows:
@@ -34,14 +55,6 @@ export const writeFails: Window = {
       async ({ run }, held) =>
         (await run.inject(operation("cut-request", held.name, () => held.cut(), held.isCaught))).prove(),
     ),
-    ...atEach(
-      steps.filter(({ side, gist }) => side === "effects" && !/^(GET|HEAD|OPTIONS) /.test(gist.text)),
-      (step) => `after ${step} was answered with 503`,
-      async ({ run, endpoint }, held) => {
-        endpoint.refusalsLeft = 1;
-        const wasRefused = condition("the endpoint has answered with 503", () => endpoint.refusalsLeft === 0);
-        await (await run.inject(operation("refused-call", held.name, () => held.release(), wasRefused))).prove();
-      },
-    ),
+    ...steps.filter(({ side, gist }) => side === "effects" && !/^(GET|HEAD|OPTIONS) /.test(gist.text)).map(callRefused),
   ],
 };
