@@ -39,7 +39,8 @@ export class SqlSession {
       if (BEGINS.test(statement)) this.isInTransaction = true;
       if (COMMITS.test(statement) || ROLLS_BACK.test(statement)) this.isInTransaction = false;
     }
-    this.last = this.isInTransaction && !/^release\b/i.test(text) ? { follows: text } : this.isInTransaction ? last : {};
+    this.last =
+      this.isInTransaction && !/^release\b/i.test(text) ? { follows: text } : this.isInTransaction ? last : {};
     if (this.isInTransaction) return { text, isTentative: true };
     return COMMITS.test(text) ? { text, ...last } : { text };
   }

@@ -2,13 +2,12 @@ import { condition, type Condition } from "../support/wait.js";
 import { duration } from "../support/words.js";
 import { Gate, type GatePlace } from "./gate.js";
 import { HeldStep } from "./held-step.js";
-import type { Baseline } from "./hidden-repeats.js";
 import type { Lesson } from "./lesson.js";
 import type { LearnedPoint } from "./points.js";
 import { RAISE_PATIENCE, Sandbox, type furnish } from "./sandbox.js";
 import { Script, type ServiceEvent } from "./script.js";
 import type { ServiceStep } from "./steps.js";
-import { describePoint, type WritePoint } from "./writes.js";
+import { describePoint, type Baseline, type WritePoint } from "./writes.js";
 
 /** Why a round never had the service where it was meant to be. */
 export interface Miss {

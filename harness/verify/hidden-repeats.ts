@@ -1,12 +1,6 @@
 import { counted } from "../support/words.js";
 import type { Examination } from "./examination.js";
-import type { Write } from "./writes.js";
-
-/** The events that were applied once the writes were watched and before any fault, and the writes until then. */
-export interface Baseline {
-  events: string[];
-  writes: Write[];
-}
+import type { Baseline, Write } from "./writes.js";
 
 export interface Unevenness {
   table: string;

@@ -23,6 +23,12 @@ export interface Write {
   isChange: boolean;
 }
 
+/** The events that were applied once the writes were watched and before any fault, and the writes until then. */
+export interface Baseline {
+  events: string[];
+  writes: Write[];
+}
+
 /** A kind of write that the service makes. */
 export interface WritePoint {
   table: string;
