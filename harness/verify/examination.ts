@@ -93,7 +93,7 @@ export class Examination extends Sandbox {
     const { all, middle } = await this.script.burst();
     const gate = await this.closeGate("write", [middle]);
     await this.feed.offer(all);
-    return Object.assign(gate, { middle, miss: await this.missesGate(gate, [middle]) });
+    return Object.assign(gate, { all, middle, miss: await this.missesGate(gate, [middle]) });
   }
 
   async missesGate(gate: Gate, events: ServiceEvent[], point?: LearnedPoint): Promise<Miss | undefined> {

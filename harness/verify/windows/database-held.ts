@@ -16,7 +16,7 @@ const middleWriteHeld = (): Round => ({
     const { middle } = gate;
 
     await hold(exam);
-    await noteEarlyConfirming(exam, this, 1);
+    await noteEarlyConfirming(exam, this, await unapplied(exam, gate.all));
     const isHeld = (await gate.held()).length > 0;
     const hasNoRow = async () => !(await exam.traces.read()).marksAbout(middle).some(({ kind }) => kind === "table");
     await crash(exam, `held with ${middle.id}`, isHeld ? condition(`${middle.id} has no row`, hasNoRow) : undefined);
