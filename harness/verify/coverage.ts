@@ -6,6 +6,9 @@ import type { ServiceSpec } from "./service-spec.js";
 import { describeStep, isLasting } from "./steps.js";
 import { WINDOWS, windowsFor } from "./windows/index.js";
 
+const IGNORES_EVENTS =
+  "Even with no fault it left nothing for some events, and that was taken as right. If each must have an effect, give --effects";
+
 const listed = (label: string, names: readonly string[]) => (names.length > 0 ? [`${label}: ${names.join(", ")}`] : []);
 
 export function stepsTried({ steps, polls }: Lesson): string[] {
@@ -15,7 +18,7 @@ export function stepsTried({ steps, polls }: Lesson): string[] {
   ];
 }
 
-function compared({ effects, ignored = [] }: ServiceSpec, { stable, norms }: Lesson): string[] {
+function compared({ effects, ignored = [] }: ServiceSpec, { stable, norms, ignoresEvents }: Lesson): string[] {
   const views = [...stable];
   const outputs = [...norms.values()].flat().filter(({ kind }) => kind !== "table");
   return [
@@ -29,6 +32,7 @@ function compared({ effects, ignored = [] }: ServiceSpec, { stable, norms }: Les
       "Not compared, since they differ between undisturbed runs",
       views.flatMap(([table, view]) => view?.volatile.map((column) => `${table}.${column}`) ?? [table]),
     ),
+    ...(ignoresEvents && effects === undefined ? [IGNORES_EVENTS] : []),
     ...listed("Left out by --ignore", ignored),
   ];
 }

@@ -20,6 +20,8 @@ export interface Lesson {
   commitPoints: LearnedPoint[];
   /** It wrote rows that name no event after it seemed to have finished. */
   writesLate: boolean;
+  /** Some events left nothing at all, which no comparison can tell from a loss. */
+  ignoresEvents: boolean;
   /** By input. */
   norms: Map<string, Norm[]>;
   /** Empty unless tables are compared. */
@@ -102,6 +104,7 @@ function lessonFrom(
   return {
     ...stepsIn(run.journal, { events: events.length, idleFrom: run.idleFrom.atEpochMs }, target),
     points: pointsOf(writes).map(learned),
+    ignoresEvents: events.some(({ id }) => !marks.some(({ event }) => event === id || event === NAMELESS)),
     writesLate: heartbeats.some(({ isChange }) => isChange),
     commitPoints: commitPointsOf(writes).map(learned),
     norms,

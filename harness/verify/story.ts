@@ -6,10 +6,14 @@ import type { Examination, Miss } from "./examination.js";
 import { applyFirstEvent } from "./first-event.js";
 import { doubtAboutEffects } from "./hidden-repeats.js";
 import { compareWithUndisturbed } from "./replay.js";
+import { RAISE_PATIENCE } from "./sandbox.js";
 import type { Round, Window } from "./windows/window.js";
 
 /** Lets the writes that follow an effect into the baseline. No verdict rests on it. */
 const BASELINE_WATCH_MS = 400;
+
+/** It counts only if the damage that ended the rounds is gone by the end. */
+const CUT_SHORT: Miss = { why: `an event that seemed lost was applied after all. ${RAISE_PATIENCE}` };
 
 /** What a window's history can't say about its damage. It words a failure, and decides none. */
 export interface DamageNotes {
@@ -25,7 +29,7 @@ export interface DamageNotes {
 async function play(rounds: Round[], exam: Examination, attribution: Attribution): Promise<(Miss | undefined)[]> {
   const misses = [];
   for (const round of rounds) {
-    if (exam.isConvicted || exam.abandoned) break;
+    if (exam.isConvicted || exam.abandoned) return [...misses, CUT_SHORT];
     const miss = await round.play(exam);
     if (!round.onlyPrepares) misses.push(miss);
     await drain(exam);
