@@ -1,7 +1,10 @@
 import { rollingUpgrade } from "../faults/rolling-upgrade.js";
+import { happens } from "../support/wait.js";
 import type { Scenario } from "./scenario.js";
 
 const EVENTS_A_STEP = 20;
+/** A worker whose topic has gone with a disk never catches up. */
+const CATCH_UP_MS = 5000;
 
 /** For a cluster whose plan has an `upgrade`. */
 export const upgraded = (keepsDisks = true): Scenario => ({
@@ -17,6 +20,9 @@ export const upgraded = (keepsDisks = true): Scenario => ({
     const afterEach = () => load.untilMoreAcked(EVENTS_A_STEP);
     await afterEach();
     await (await run.inject(rollingUpgrade(run, { isEphemeral: !keepsDisks, afterEach }))).prove();
+    // The ending replaces the worker. With events in hand that would be a second fault, which reorders them on Redis.
+    load.halt();
+    await happens(run.drain(run.topic, { withinMs: CATCH_UP_MS }));
     await trial.finish();
   },
 });
