@@ -173,6 +173,19 @@ test.concurrent(
 );
 
 test.concurrent(
+  "a dead letter in a topic that the user names is accounted for",
+  async () => {
+    const result = await verify("redis", undefined, "deadlock", {
+      ...WHOLE_TABLES,
+      deadLetterVariable: "DEAD_LETTERS",
+    });
+    expectOutcome(result, "pass");
+    expect(result.claims).toEqual([{ name: expect.stringMatching(/ended among its dead letters/), holds: true }]);
+  },
+  QUEUED_MS,
+);
+
+test.concurrent(
   "a consumer that takes nothing over is sent the frozen one's event again",
   async () => expectOutcome(await verify("redis", "never-claims", "paused"), "pass"),
   QUEUED_MS,
