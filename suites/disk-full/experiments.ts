@@ -1,15 +1,19 @@
 import { BUSY_LOAD, condition, fillDisk, onLeader, type Experiment, type Run } from "../../harness/index.js";
 import { inBatches, POSITIONS_REUSED, RESENT } from "../node-failure/common.js";
 
-/** With `halts`, the node is left to shut itself down before it is started again. */
+/**
+ * With `halts`, the node is left to shut itself down before it is started again. With `refuses`, the publisher is left
+ * to hear of a refusal, and so of each acknowledgement before it.
+ */
 export const fillUnderLoad =
-  ({ halts = false } = {}) =>
+  ({ halts = false, refuses = false } = {}) =>
   async (run: Run) => {
     const load = run.startLoad(await run.startPublisher(), BUSY_LOAD);
     await load.untilMoreAcked(100);
     const node = run.cluster.deployment.node(await run.topic.leader());
     const fault = await run.inject(onLeader(run, fillDisk(run.cluster, node.name)));
     await fault.prove(halts ? condition("it has shut itself down", () => !node.isRunning) : undefined);
+    if (refuses) await run.until(condition("a write is refused", () => load.currentError));
     await run.finish({ fromDisk: true });
   };
 
