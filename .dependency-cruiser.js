@@ -22,7 +22,8 @@ const layers = {
   validate: ORDER,
   chaos: ORDER,
   verify: ORDER,
-  report: ["history", "checks", "runner"],
+  trials: ORDER,
+  report: ["history", "checks", "clients", "runner"],
 };
 
 const tests = "(\\.test|/testing)\\.ts$";

@@ -17,7 +17,16 @@ export type { Worker } from "./app/worker/worker.js";
 
 // Drivers
 export { SendRefused, type Client } from "./clients/client.js";
-export type { Message } from "./clients/protocol.js";
+export type {
+  CommandClientSpec,
+  Delivery,
+  DriverCalls,
+  DriverOptions,
+  DriverProgram,
+  Endpoint,
+  Message,
+  SendResult,
+} from "./clients/protocol.js";
 
 // Faults
 export type { Fault } from "./faults/fault.js";

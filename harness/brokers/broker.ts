@@ -6,6 +6,7 @@ import type { ConfigRules } from "../settings/rules.js";
 import type { Values } from "../settings/values.js";
 import type { Weakness } from "../settings/weakness.js";
 import type { ChaosProfile } from "./chaos-profile.js";
+import type { Court } from "./court.js";
 import type { LiveReader } from "./live.js";
 import type { VerifyTarget } from "./verify-target.js";
 
@@ -34,4 +35,5 @@ export interface Broker<C extends Cluster = Cluster> {
   rig(values: Values, demands: Demands, weaknesses: readonly Weakness[]): Rig<C>;
   chaos: ChaosProfile<C>;
   verify: VerifyTarget<C>;
+  court: Court<C>;
 }

@@ -17,6 +17,7 @@ const COMMANDS: Record<string, (suites: LoadSuites) => Promise<Command>> = {
   report: async () => (await import("./report.js")).reportCommand(),
   validate: async () => (await import("./validate.js")).validateCommand(),
   verify: async () => (await import("./verify.js")).verifyCommand(),
+  clients: async () => (await import("./clients.js")).clientsCommand(),
   chaos: async () => (await import("./chaos.js")).chaosCommand(),
   replay: async () => (await import("./replay.js")).replayCommand(),
   shrink: async () => (await import("./shrink.js")).shrinkCommand(),

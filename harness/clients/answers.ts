@@ -32,6 +32,9 @@ const ANSWERS: Partial<Record<keyof DriverCalls, z.ZodType>> = {
 
 const countOf = (list: unknown): number => (Array.isArray(list) ? list.length : NaN);
 
+export const strayLine = (line: string): string =>
+  `printed a line that is not the protocol's, though logs belong on standard error: ${abridge(line, 200)}`;
+
 /** A driver may be anyone's, and its answers become the history. */
 export function checkedAnswer(method: keyof DriverCalls, params: object, answer: unknown): unknown {
   const parsed = (ANSWERS[method] ?? z.unknown()).safeParse(answer);

@@ -9,6 +9,8 @@ import { inheritedEnv } from "../support/environment.js";
 import { logTail } from "../support/logs.js";
 import { builtModule } from "../support/package.js";
 import { Lines } from "../support/lines.js";
+import { strayLine } from "./answers.js";
+import type { DriverProgram } from "./protocol.js";
 
 /** What a client's process needs from the case that runs it. */
 export interface ChildContext {
@@ -18,11 +20,9 @@ export interface ChildContext {
   abort(error: Error): void;
 }
 
-export type Argv = readonly [file: string, ...args: string[]];
+export const nodeRunning = (module: string): DriverProgram => ({ command: [process.execPath, builtModule(module)] });
 
-export const nodeRunning = (module: string): Argv => [process.execPath, builtModule(module)];
-
-/** A program in a process of its own, and calls both ways between it and the harness. */
+/** A program in a process group of its own, and calls both ways between it and the harness. */
 export class Child {
   readonly lines: Lines;
   exit: Exit | undefined;
@@ -31,13 +31,14 @@ export class Child {
   private readonly exited: Promise<void>;
   private wasKilled = false;
 
-  constructor(name: string, [file, ...args]: Argv, context: ChildContext, offered?: object) {
+  constructor(name: string, { command, env, isStrict }: DriverProgram, context: ChildContext, offered?: object) {
+    const [file, ...args] = command;
     context.signal.throwIfAborted();
     const logPath = join(context.logFolder, `${name}.log`);
     const log = openSync(logPath, "a");
     const child = spawn(file, args, {
       stdio: ["pipe", "pipe", log],
-      env: inheritedEnv(),
+      env: { ...inheritedEnv(), ...env },
       // So that Ctrl-C reaches the harness alone.
       detached: true,
     });
@@ -46,6 +47,7 @@ export class Child {
     const untrack = child.pid === undefined ? undefined : trackProcess(child.pid);
     const onError = (error: unknown): void => context.abort(error as Error);
     const onOtherLine = (line: string): void => {
+      if (isStrict) return onError(new Error(`${name} ${strayLine(line)}`));
       try {
         appendFileSync(logPath, `${line}\n`);
       } catch (error) {
@@ -54,6 +56,8 @@ export class Child {
     };
     this.lines = new Lines(child.stdout as Readable, child.stdin as Writable, { offered, onError, onOtherLine });
     child.on("error", onError);
+    // What it started would hold its output open, and go on sending.
+    child.once("exit", () => this.signalGroup("SIGKILL"));
     this.exited = new Promise((resolve) => {
       child.once("close", (code, signal) => {
         untrack?.();
@@ -67,17 +71,27 @@ export class Child {
   }
 
   pause(): void {
-    this.isPaused = this.process.kill("SIGSTOP");
+    this.isPaused = this.signalGroup("SIGSTOP");
   }
 
   resume(): void {
-    this.process.kill("SIGCONT");
+    this.signalGroup("SIGCONT");
     this.isPaused = false;
   }
 
   kill(): Promise<void> {
     this.wasKilled = true;
-    this.process.kill("SIGKILL");
+    this.signalGroup("SIGKILL");
     return this.exited;
+  }
+
+  /** A worker's driver, or the program behind a wrapper, is in the group too. False if none of it is left. */
+  private signalGroup(signal: NodeJS.Signals): boolean {
+    const { pid } = this.process;
+    try {
+      return pid !== undefined && !this.exit && process.kill(-pid, signal);
+    } catch {
+      return false;
+    }
   }
 }

@@ -41,8 +41,8 @@ export class DrivenClient {
       this.process = this.inTool(driver, spec.sharedAs !== undefined);
       this.lines = driver.then(({ lines }) => lines);
     } else {
-      const argv = "command" in spec ? spec.command : nodeRunning("clients/node-driver-process");
-      const child = (this.process = new Child(name, argv, context));
+      const program = "command" in spec ? spec : nodeRunning("clients/node-driver-process");
+      const child = (this.process = new Child(name, program, context));
       this.lines = Promise.resolve(child.lines);
     }
     const opening = this.request("open", "module" in spec ? spec : { options: spec.options });

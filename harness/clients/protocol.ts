@@ -1,4 +1,5 @@
 // What a driver answers: JSON-RPC 2.0, one object a line. docs/drivers.md describes it for other languages.
+import type { Json } from "../history/records.js";
 import type { NodeSpec } from "../runtime/topology.js";
 
 /** Where a broker says an event is. `partition` names the topic too, as in `orders/0`. */
@@ -63,6 +64,35 @@ export interface DriverCalls {
   close(params: None): null;
 }
 
+export const DRIVER_ROLES = ["producer", "consumer", "transactions"] as const;
+export type DriverRole = (typeof DRIVER_ROLES)[number];
+
+/** A topic as a driver in any language reaches it: through the links that faults break. */
+export interface Endpoint {
+  /** Each as `host:port`: Kafka's or Pulsar's brokers, the Redis server, or its Sentinels. */
+  servers: string[];
+  /** On Redis, partition N is the stream `TOPIC/N`. */
+  topic: string;
+  /** In a place, partition N is called `LABEL/N`. */
+  label: string;
+  partitions: number;
+  /** The consumer group or subscription, which exists. */
+  group: string;
+  /** Only where `servers` are Sentinels: the primary's name, and what to dial for each address that they announce. */
+  sentinel?: { primary: string; replicas: number; addresses: Record<string, string> };
+}
+
+/** What `open` gets from `clients`, and from `--client`. */
+export interface DriverOptions extends Endpoint {
+  role: DriverRole;
+  /** A consumer's name, or a transactional id. */
+  name: string;
+  /** Over the library's defaults, by its own names. */
+  settings: Record<string, Json>;
+  /** Cuts a producer's request and delivery time-outs, or a consumer's session time-out, to about this. */
+  timeoutMs?: number;
+}
+
 /** One client: the driver that has its library, and the options that it is opened with. */
 export type ClientSpec = NodeClientSpec | CommandClientSpec | ToolClientSpec;
 
@@ -72,9 +102,16 @@ export interface NodeClientSpec {
   options: unknown;
 }
 
-export interface CommandClientSpec {
-  /** A driver in any language, which runs on this machine. It is the process itself, and no wrapper around it. */
+/** A driver in any language, which runs on this machine. */
+export interface DriverProgram {
   command: readonly [file: string, ...args: string[]];
+  /** It inherits only `PATH` and `LD_LIBRARY_PATH`. */
+  env?: Record<string, string | undefined>;
+  /** A line on its standard output that is not the protocol's ends the case. By default it goes to the log. */
+  isStrict?: boolean;
+}
+
+export interface CommandClientSpec extends DriverProgram {
   options: unknown;
 }
 

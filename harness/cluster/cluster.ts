@@ -1,5 +1,5 @@
 import type { ZodType } from "zod";
-import type { NodeClientSpec } from "../clients/protocol.js";
+import type { Endpoint, NodeClientSpec } from "../clients/protocol.js";
 import type { Deployment } from "../runtime/deployment.js";
 import type { Capability } from "../runtime/program.js";
 import type { LinkSpec, NextPort, Topology } from "../runtime/topology.js";
@@ -37,6 +37,8 @@ export interface Topic<ProducerSettings = object, ConsumerSettings = object> {
   consumer(member: Member, settings?: ConsumerSettings): NodeClientSpec;
   /** A consumer outside the group, of a topic with one partition: from after a position, or from what is left. */
   reader(after?: string): NodeClientSpec;
+  /** For a driver in any language. */
+  endpoint(): Endpoint;
 
   /** The broker's own view, for the history. */
   readings(): Readings;

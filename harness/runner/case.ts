@@ -2,6 +2,7 @@ import type { Handling } from "../app/worker/handling.js";
 import type { Cluster, ClusterPlan, TopicSettingsOf } from "../cluster/cluster.js";
 import type { Readings } from "../cluster/readings.js";
 import type { AnomalyName, DamageName } from "../history/anomalies.js";
+import type { Installable } from "../runtime/program.js";
 import type { CaseResult } from "./result.js";
 import type { ApplicationSettings } from "./run-options.js";
 import type { Run } from "./run.js";
@@ -41,6 +42,10 @@ export interface CaseDefinition<C extends Cluster = Cluster> extends Experiment<
   setting: string;
   cluster?: ClusterPlan<C>;
   topic?: TopicSettingsOf<C>;
+  /** A client that the story needs installed. Where that can't be done on this machine, the case is skipped. */
+  driver?: Installable<unknown>;
+  /** Of `clients`: the library on trial. */
+  library?: CaseResult["library"];
   /** The story changes the cluster for good, so no other case gets it afterwards. */
   spoilsCluster?: boolean;
   /** The deadline for the whole story; five minutes by default. */

@@ -22,7 +22,8 @@ export function needsOf({ cluster }: Pick<Case, "cluster">): { programs: Program
 /** Why this machine can't run the case, or undefined if it can. */
 export async function reasonToSkip(definition: Case, runtime: Runtime): Promise<string | undefined> {
   const reasons = await Promise.all(needsOf(definition).capabilities.map((capability) => runtime.lacks(capability)));
-  return reasons.find((reason) => reason !== undefined);
+  const driver = await definition.driver?.inspect();
+  return reasons.find((reason) => reason !== undefined) ?? (driver?.state === "missing" ? driver.how : undefined);
 }
 
 /** Installs what those of the cases need that can run here, and nothing else. */
@@ -33,4 +34,5 @@ export async function provideFor(cases: readonly Case[], runtime: Runtime, progr
   if (needs.length === 0) return;
   await runtime.provide([...new Set([TOXIPROXY, POSTGRES, ...needs])], progress);
   for (const { cluster } of runnable) await cluster.installClient?.(progress);
+  for (const { driver } of runnable) await driver?.install(progress);
 }

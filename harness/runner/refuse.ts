@@ -27,6 +27,8 @@ const caseShape = onlyFields<Record<keyof Case, unknown>>({
   producer: anything,
   consumer: anything,
   handling: anything,
+  driver: anything,
+  library: anything,
   ownConsumer: flag,
   forgetsEvents: flag,
   spoilsCluster: flag,

@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { CLIENT_PROMISES } from "../clients/libraries/promises.js";
+import { DRIVER_ROLES } from "../clients/protocol.js";
 import { ANOMALY_NAMES, DAMAGE_NAMES } from "../history/anomalies.js";
 
 export const RESULT_FORMAT = 1;
@@ -47,6 +49,16 @@ const chaos = z.object({
   pairs: z.array(z.string()).describe("kinds that landed and were in place together, as a+b"),
 });
 
+const library = z.object({
+  name: z.string(),
+  version: z.string().optional(),
+  profile: z.string().describe("names its settings, such as defaults or safest"),
+  role: z.enum(DRIVER_ROLES),
+  settings: state.describe("over the library's defaults"),
+  judged: z.array(z.enum(CLIENT_PROMISES)).describe("the promises that this case puts to the test"),
+  promised: z.array(z.enum(CLIENT_PROMISES)).describe("those of them that the library makes on these settings"),
+});
+
 const caseResult = z.object({
   id: z.string().describe("broker/row/case; also the case's folder in the run folder"),
   outcome,
@@ -81,6 +93,7 @@ const caseResult = z.object({
   recoveryMs: z.number().optional().describe("from the start of the last healing to a healthy cluster"),
   load: load.optional().describe("the traffic that the case reached, and what each fault met of it"),
   chaos: chaos.optional().describe("what became of a schedule of random faults"),
+  library: library.optional().describe("of clients: the library on trial"),
   rerun: z.string().describe("the command that reruns it"),
 });
 

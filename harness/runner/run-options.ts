@@ -1,6 +1,6 @@
 import type { StateTable } from "../app/database.js";
 import type { Publisher } from "../app/publisher/publisher.js";
-import type { Handling } from "../app/worker/handling.js";
+import type { Handling, WorkerSetup } from "../app/worker/handling.js";
 import type { AppEvent } from "../clients/event.js";
 import type { ClientSpec } from "../clients/protocol.js";
 import type { Cluster, ConsumerSettingsOf, ProducerSettingsOf, StoredEvent, Topic } from "../cluster/cluster.js";
@@ -27,6 +27,8 @@ export interface PublisherOptions<C extends Cluster> {
 export interface WorkerOptions<C extends Cluster> {
   topic?: Topic;
   consumer?: ConsumerSettingsOf<C>;
+  /** Another client than the topic's own. */
+  client?: WorkerSetup["client"];
   handling?: Handling;
   /** Reads outside the group, after the position saved in Postgres if there is one. */
   asReader?: boolean;

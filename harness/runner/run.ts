@@ -131,13 +131,15 @@ export class Run<C extends Cluster = Cluster> {
   async startWorker(options: WorkerOptions<C> = {}): Promise<Worker> {
     const { definition, payments } = this.parts;
     refuseUnless(optionsOf(definition.cluster).startWorker, options, "startWorker");
+    if (options.client && (options.consumer ?? options.topic ?? options.asReader))
+      throw new UsageError("startWorker: a client has options of its own, so it takes no consumer, topic or asReader");
     const { topic = this.topic, consumer = definition.consumer, handling = definition.handling ?? {} } = options;
     const { index = this.crew.all.length } = options;
     if (handling.payment) this.effectsAreCharges = true;
     return this.supervisor.startWorker(async (name) => ({
-      client: options.asReader
-        ? topic.reader(await this.db.savedPosition())
-        : topic.consumer({ name, index }, consumer),
+      client:
+        options.client ??
+        (options.asReader ? topic.reader(await this.db.savedPosition()) : topic.consumer({ name, index }, consumer)),
       handling,
       databaseUrl: this.db.server.deployment.layout.clientUrl,
       schema: this.db.schema,

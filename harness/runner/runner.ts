@@ -160,6 +160,7 @@ export class Runner {
       settings: JSON.parse(settings) as Record<string, Json>,
       ...storedTwins(definition.twinIds),
       noTwin: definition.noTwin,
+      library: definition.library,
       rerun: this.options.rerun(definition),
     };
   }

@@ -49,6 +49,7 @@ export function optionsOf({ schemas }: ClusterPlan) {
     startWorker: onlyFields<Record<keyof WorkerOptions<Cluster>, unknown>>({
       topic: anything,
       consumer,
+      client: anything,
       handling: handling.optional(),
       asReader: flag,
       index: amount,

@@ -1,5 +1,5 @@
 import type { Incoming } from "../../clients/client.js";
-import type { NodeClientSpec } from "../../clients/protocol.js";
+import type { CommandClientSpec, NodeClientSpec } from "../../clients/protocol.js";
 
 /** How the worker applies an event. With nothing set: one Postgres transaction, then progress. */
 export interface Handling {
@@ -43,7 +43,7 @@ export interface StepReport extends Omit<Incoming, "payload"> {
 }
 
 export interface WorkerSetup {
-  client: NodeClientSpec;
+  client: NodeClientSpec | CommandClientSpec;
   handling: Handling;
   databaseUrl: string;
   schema: string;

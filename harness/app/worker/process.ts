@@ -2,13 +2,13 @@ import "./navigator.js";
 import pg from "pg";
 import { checksumOf, decodeEvent } from "../../clients/event.js";
 import type { Caller } from "../../support/lines.js";
-import { nodeDriver } from "../../clients/node-driver.js";
 import { connectToHarness, crash } from "../../clients/parent.js";
 import type { Delivery, DriverCalls } from "../../clients/protocol.js";
 import { chunks, groupBy } from "../../support/lists.js";
 import { condition, until } from "../../support/wait.js";
 import { openPool } from "../pool.js";
 import { EffectAttempt, type InHand } from "./apply.js";
+import { openConsumer } from "./consumer.js";
 import type { Step, StepListener, StepReport, WorkerSetup } from "./handling.js";
 
 /** A statement that Postgres itself refuses won't do better next time; a lost connection may. */
@@ -17,9 +17,7 @@ const isPermanent = (error: unknown): boolean =>
 
 type Facts = Omit<StepReport, "step">;
 
-/** The consumer's driver shares this process, so that a crash or a pause takes both. */
-const driver = nodeDriver();
-const consumer: Caller<DriverCalls> = async (method, params) => (await driver[method](params)) as never;
+let consumer: Caller<DriverCalls>;
 
 function inHand({ payload, partition, position, deliveryCount, cumulative }: Delivery): InHand & { facts: Facts } {
   const event = decodeEvent(payload);
@@ -89,7 +87,7 @@ async function consume(handle: (deliveries: Delivery[]) => Promise<void>): Promi
 
 const workerProcess = {
   async start(setup: WorkerSetup): Promise<void> {
-    await consumer("open", setup.client);
+    consumer = await openConsumer(setup.client);
     consume(handlerFor(setup)).catch(crash);
   },
   stop: () => consumer("close", {}),

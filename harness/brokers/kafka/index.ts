@@ -1,6 +1,7 @@
 import type { Broker } from "../broker.js";
 import { kafkaProfile } from "./chaos.js";
 import type { KafkaCluster } from "./cluster.js";
+import { kafkaCourt } from "./court.js";
 import { liveKafka } from "./live/index.js";
 import { withConsumer } from "./consumer.js";
 import { KAFKA } from "./program.js";
@@ -19,4 +20,5 @@ export const kafkaBroker: Broker<KafkaCluster> = {
   rig: (values, demands, weaknesses) => withConsumer(kafkaRig(values, demands, weaknesses), values),
   chaos: kafkaProfile,
   verify: kafkaTarget,
+  court: kafkaCourt,
 };

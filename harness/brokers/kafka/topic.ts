@@ -1,8 +1,8 @@
 import { decodeEvent, identify } from "../../clients/event.js";
 import type { KafkaConsumerOptions, KafkaConsumerSettings } from "../../clients/kafkajs/consumer.js";
 import type { KafkaProducerOptions, KafkaProducerSettings } from "../../clients/kafkajs/producer.js";
-import { partitionOf, payloadOf, type KafkaAddress } from "../../clients/kafkajs/record.js";
-import type { NodeClientSpec } from "../../clients/protocol.js";
+import { labelOf, partitionOf, payloadOf, type KafkaAddress } from "../../clients/kafkajs/record.js";
+import type { Endpoint, NodeClientSpec } from "../../clients/protocol.js";
 import type { Member, StoredEvent, Topic } from "../../cluster/cluster.js";
 import { once, type Readings } from "../../cluster/readings.js";
 import type { Json } from "../../history/records.js";
@@ -78,6 +78,11 @@ export class KafkaTopic implements Topic<KafkaProducerSettings, KafkaConsumerSet
 
   reader(after?: string): NodeClientSpec {
     return this.consumerSpec({ name: "reader", after });
+  }
+
+  endpoint(): Endpoint {
+    const { address, name: topic, group, settings } = this;
+    return { servers: address.brokers, topic, label: labelOf(address), partitions: settings.partitions ?? 1, group };
   }
 
   partitions(): Promise<PartitionState[]> {

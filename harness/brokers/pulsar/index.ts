@@ -2,6 +2,7 @@ import { PULSAR_CLIENT } from "../../clients/pulsar-client/install.js";
 import type { Broker } from "../broker.js";
 import { pulsarProfile } from "./chaos.js";
 import type { PulsarCluster } from "./cluster.js";
+import { pulsarCourt } from "./court.js";
 import { livePulsar } from "./live/index.js";
 import { PULSAR } from "./program.js";
 import { pulsarRig } from "./rig.js";
@@ -20,4 +21,5 @@ export const pulsarBroker: Broker<PulsarCluster> = {
   rig: pulsarRig,
   chaos: pulsarProfile,
   verify: pulsarTarget,
+  court: pulsarCourt,
 };

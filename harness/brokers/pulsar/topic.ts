@@ -1,4 +1,4 @@
-import type { NodeClientSpec } from "../../clients/protocol.js";
+import type { Endpoint, NodeClientSpec } from "../../clients/protocol.js";
 import { SUBSCRIPTION, type PulsarAddress } from "../../clients/pulsar-client/connection.js";
 import type { PulsarConsumerOptions, PulsarConsumerSettings } from "../../clients/pulsar-client/consumer.js";
 import type { PulsarProducerOptions, PulsarProducerSettings } from "../../clients/pulsar-client/producer.js";
@@ -99,6 +99,12 @@ export class PulsarTopic implements Topic<PulsarProducerSettings, PulsarConsumer
       readCompacted: true,
     };
     return { module: builtModule("clients/pulsar-client/consumer"), options };
+  }
+
+  endpoint(): Endpoint {
+    const { serviceUrl, topic, label } = this.address;
+    const servers = serviceUrl.replace("pulsar://", "").split(",");
+    return { servers, topic, label, partitions: this.partitions.length, group: SUBSCRIPTION };
   }
 
   /** The workers' subscription on each partition. */

@@ -1,6 +1,7 @@
 import type { Broker } from "../broker.js";
 import { redisProfile } from "./chaos.js";
 import type { RedisCluster } from "./cluster.js";
+import { redisCourt } from "./court.js";
 import { liveRedis } from "./live/index.js";
 import { REDIS, VALKEY, VALKEY_LINES } from "./program.js";
 import { redisRig } from "./rig.js";
@@ -19,4 +20,5 @@ export const redisBroker: Broker<RedisCluster> = {
   rig: redisRig,
   chaos: redisProfile,
   verify: redisTarget,
+  court: redisCourt,
 };

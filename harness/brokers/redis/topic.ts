@@ -1,12 +1,13 @@
 import type { Redis } from "ioredis";
 import { identify } from "../../clients/event.js";
-import { partitionOf, type RedisAddress } from "../../clients/ioredis/connection.js";
+import { partitionOf, PRIMARY_NAME, type RedisAddress } from "../../clients/ioredis/connection.js";
 import type { RedisConsumerOptions, RedisConsumerSettings } from "../../clients/ioredis/consumer.js";
 import type { RedisProducerOptions, RedisProducerSettings } from "../../clients/ioredis/producer.js";
 import { asMap, GROUP, payloadOf, type PendingEntry } from "../../clients/ioredis/stream.js";
-import type { NodeClientSpec } from "../../clients/protocol.js";
+import type { Endpoint, NodeClientSpec } from "../../clients/protocol.js";
 import type { Member, StoredEvent, Topic } from "../../cluster/cluster.js";
 import { once, type Readings } from "../../cluster/readings.js";
+import { LOOPBACK } from "../../runtime/topology.js";
 import { sum } from "../../support/numbers.js";
 import { builtModule } from "../../support/package.js";
 import type { RedisProbe } from "./probe.js";
@@ -36,7 +37,7 @@ export class RedisTopic implements Topic<RedisProducerSettings, RedisConsumerSet
   readonly stream: string;
 
   constructor(
-    name: string,
+    private readonly name: string,
     { shards = 1 }: RedisTopicSettings,
     private readonly probe: RedisProbe,
     private readonly address: RedisAddress,
@@ -63,6 +64,24 @@ export class RedisTopic implements Topic<RedisProducerSettings, RedisConsumerSet
 
   reader(after = "0"): NodeClientSpec {
     return this.consumer({ name: "reader", index: 0 }, { readAfter: after });
+  }
+
+  endpoint(): Endpoint {
+    const { servers, sentinels } = this.address;
+    const at = (port: number) => `${LOOPBACK}:${port}`;
+    const announced = [...servers, ...sentinels].map(
+      ({ peerPort, clientPort }) => [at(peerPort), at(clientPort)] as const,
+    );
+    return {
+      servers: (sentinels.length > 0 ? sentinels : servers.slice(0, 1)).map(({ clientPort }) => at(clientPort)),
+      topic: this.name,
+      label: partitionOf(this.address, this.name),
+      partitions: this.streams.length,
+      group: GROUP,
+      ...(sentinels.length > 0 && {
+        sentinel: { primary: PRIMARY_NAME, replicas: servers.length - 1, addresses: Object.fromEntries(announced) },
+      }),
+    };
   }
 
   /** The probe's connection to the primary. */

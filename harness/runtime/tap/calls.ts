@@ -41,6 +41,8 @@ export interface JournalEntry {
 export interface Tally {
   /** How many of each type have begun. */
   seen: Record<FrameSide, Record<string, number>>;
+  /** How many connections clients have opened. */
+  connections: number;
   /** Why some connection's bytes could not be framed. A count may have missed some from then on. */
   unframed?: string;
 }

@@ -17,6 +17,7 @@ export function tapServer(framing: NewFraming): TapCalls & { close(): void } {
 
   async function listenFor(port: number, names: WireProtocol["names"]): Promise<number> {
     const listener = createServer({ noDelay: true }, (client) => {
+      traps.connections++;
       const server = connect({ host: LOOPBACK, port, noDelay: true });
       for (const socket of [client, server]) sockets.add(socket.once("close", () => sockets.delete(socket)));
       tapConnection(client, server, framing(names), traps);

@@ -51,12 +51,14 @@ export class Traps {
   // A type may be any word that a client sends, such as "constructor".
   private readonly counts = { request: new Map<string, number>(), reply: new Map<string, number>() };
   unframed: string | undefined;
+  connections = 0;
   private journal: JournalEntry[] | undefined;
 
   get tally(): Tally {
     const { request, reply } = this.counts;
     return {
       seen: { request: Object.fromEntries(request), reply: Object.fromEntries(reply) },
+      connections: this.connections,
       unframed: this.unframed,
     };
   }

@@ -1,0 +1,11 @@
+import { silently } from "../../support/progress.js";
+import type { CommandClientSpec, DriverOptions } from "../protocol.js";
+import type { Library } from "./library.js";
+
+export const driverOf = (library: Library, version = library.version) => library.driver(version ?? "");
+
+/** The run installed the driver before its case began. */
+export const libraryClient = async (
+  driver: ReturnType<Library["driver"]>,
+  options: DriverOptions,
+): Promise<CommandClientSpec> => ({ ...(await driver.install(silently)), options });

@@ -1,0 +1,98 @@
+// Libraries against promises, from the cases of `clients`.
+import { CLIENT_PROMISES, TERMS_OF, type ClientPromise } from "../clients/libraries/promises.js";
+import { NO_RECOVERY, type DamageName } from "../history/anomalies.js";
+import type { CaseResult } from "../runner/result.js";
+import { groupBy } from "../support/lists.js";
+
+type Tried = CaseResult & Required<Pick<CaseResult, "library">>;
+
+export interface Standing {
+  kind: "kept" | "held" | "unpromised" | "defect" | "broken" | "unknown" | "skipped" | "untried";
+  text: string;
+  /** The case that shows it. */
+  id?: string;
+}
+
+export interface LibraryRow {
+  /** As `broker/library`. */
+  library: string;
+  version?: string;
+  profile: string;
+  standings: Standing[];
+}
+
+function showed(result: CaseResult, damage: DamageName): boolean {
+  if (damage !== NO_RECOVERY) return result.anomalies[damage] !== undefined;
+  return result.outcome === "pass"
+    ? result.expected.includes(damage)
+    : (result.reason?.includes(`${damage}:`) ?? false);
+}
+
+/** `vouching` are the self-tests of the driver, without which none of its cases counts. */
+function standingOf(promise: ClientPromise, own: Tried[], vouching: Tried[]): Standing {
+  const { brokenBy, breach, role } = TERMS_OF[promise];
+  const cases = own.filter(({ library }) => library.judged.includes(promise));
+  const [first] = cases;
+  if (!first) return { kind: "untried", text: "–" };
+  if (cases.every(({ outcome }) => outcome === "skipped")) return { kind: "skipped", text: "skipped", id: first.id };
+  const doubted = vouching.find(({ library, outcome }) => library.role === role && outcome !== "pass");
+  if (doubted) return { kind: "unknown", text: "unknown", id: doubted.id };
+
+  const isPromised = first.library.promised.includes(promise);
+  const isAllowed = ({ expected, tolerated }: CaseResult) =>
+    brokenBy.some((damage) => expected.includes(damage) || damage in tolerated);
+  const breaking = cases.filter((result) => brokenBy.some((damage) => showed(result, damage)));
+  const surprise = breaking.find((result) => !isAllowed(result));
+  if (surprise) return { kind: "broken", text: `${breach}: BROKEN`, id: surprise.id };
+  const id = breaking[0]?.id;
+  if (id)
+    return isPromised ? { kind: "defect", text: `${breach}: defect`, id } : { kind: "unpromised", text: breach, id };
+  // A case that failed for another promise's sake was still judged for this one, if it reached its end.
+  const open = cases.find(
+    ({ outcome, ended, claims }) => !ended || outcome === "inconclusive" || claims.some(({ holds }) => !holds),
+  );
+  if (open) return { kind: "unknown", text: "unknown", id: open.id };
+  if (!isPromised) return { kind: "held", text: "not promised", id: first.id };
+  const known = cases.find(isAllowed);
+  return known
+    ? { kind: "defect", text: "defect, not seen", id: known.id }
+    : { kind: "kept", text: `kept (${cases.length})`, id: first.id };
+}
+
+const libraryOf = ({ id }: CaseResult): string => id.slice(0, id.lastIndexOf("/"));
+
+export function libraryTable(cases: readonly CaseResult[]): { promises: ClientPromise[]; rows: LibraryRow[] } {
+  const tried = cases.filter((result): result is Tried => result.library !== undefined);
+  const promises = CLIENT_PROMISES.filter((promise) => tried.some(({ library }) => library.judged.includes(promise)));
+  const rows = groupBy(tried, libraryOf).flatMap((ofLibrary) => {
+    const selfTests = ofLibrary.filter(({ library }) => library.judged.length === 0);
+    const trials = ofLibrary.filter((result) => !selfTests.includes(result));
+    return groupBy(trials, ({ library }) => `${library.profile} ${library.version}`).map((own) => ({
+      library: libraryOf(own[0]),
+      version: own[0].library.version,
+      profile: own[0].library.profile,
+      standings: promises.map((promise) => standingOf(promise, own, selfTests)),
+    }));
+  });
+  return { promises, rows };
+}
+
+export const LIBRARY_LEGEND = [
+  "kept (N): the library's docs promise it, and it held in N cases.",
+  "A verb alone: that happened, and the docs don't promise otherwise on these settings. \"not promised\": it didn't happen this time.",
+  "defect: a known breach of the docs' promise. BROKEN: one that was not known, which fails the run.",
+  "–: not tried on these settings, since the defaults are the safest already or the library lacks the feature.",
+];
+
+/** The header, and a row of texts for each library's profile. */
+export function libraryCells(cases: readonly CaseResult[]): string[][] {
+  const { promises, rows } = libraryTable(cases);
+  return [
+    ["Library", "Settings", ...promises.map((promise) => TERMS_OF[promise].title)],
+    ...rows.map(({ library, version = "", profile, standings }) => [
+      `${library} ${version}`.trim(),
+      profile,
+      ...standings.map(({ text }) => text),
+    ]),
+  ];
+}
