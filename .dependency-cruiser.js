@@ -23,6 +23,7 @@ const layers = {
   chaos: ORDER,
   verify: ORDER,
   trials: ORDER,
+  init: ORDER,
   report: ["history", "checks", "clients", "runner"],
 };
 

@@ -9,6 +9,7 @@ export default defineConfig(
   { files: ["harness/report/page/*.js"], languageOptions: { globals: globals.browser } },
   js.configs.recommended,
   ts.configs.recommended,
+  { files: ["**/*.cts"], rules: { "@typescript-eslint/no-require-imports": ["error", { allowAsImport: true }] } },
   {
     files: ["{bench,bin,docker,harness,suites,trust}/**/*.ts"],
     ignores: ["**/*.test.ts"],

@@ -38,9 +38,24 @@ const { build } = await import("esbuild");
 const entryPoints = ["bench", "bin", "docker", "harness", "suites", "trust"]
   .flatMap((folder) => readdirSync(folder, { recursive: true }).map((file) => join(folder, file)))
   .filter((file) => /(?<!\.test|\.d)\.ts$/.test(file));
-const options = { entryPoints, outbase: ".", outdir: "dist", format: "esm", target: "node20", write: false };
-const { outputFiles } = await build(options).catch(() => process.exit(3));
-for (const { path, text } of outputFiles) {
+const shared = { outbase: ".", outdir: "dist", target: "node20", write: false };
+const builds = await Promise.all([
+  build({ ...shared, format: "esm", entryPoints }),
+  // What `require` gets. No dependency is bundled.
+  build({
+    ...shared,
+    format: "cjs",
+    entryPoints: ["harness/commonjs/index.cts", "harness/commonjs/jest.cts"],
+    outExtension: { ".js": ".cjs" },
+    bundle: true,
+    platform: "node",
+    packages: "external",
+    define: { "import.meta.url": "__filename" },
+  }),
+]).catch(() => process.exit(3));
+// As CommonJS, one set of declarations serves both `import` and `require`.
+const typesFormat = { path: "dist/types/package.json", text: '{ "type": "commonjs" }\n' };
+for (const { path, text } of [...builds.flatMap(({ outputFiles }) => outputFiles), typesFormat]) {
   // Another run may be loading these files.
   if (existsSync(path) && readFileSync(path, "utf8") === text) continue;
   mkdirSync(dirname(path), { recursive: true });

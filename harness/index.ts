@@ -1,3 +1,8 @@
+// The commands, from a test
+export { chaos, UnexpectedOutcome, validate, verify } from "./project/calls.js";
+export type { CallOptions, CallOutcome, CallResult, ValidateResult } from "./project/calls.js";
+export type { CallKeys, ChaosKeys, ProjectConfig, ValidateKeys, VerifyKeys } from "./project/options.js";
+
 // Cases and stories
 export { defineCases, type Case, type CaseDefinition, type Experiment } from "./runner/case.js";
 export type { Run } from "./runner/run.js";

@@ -1,88 +1,12 @@
 import { afterAll, beforeAll, test } from "@jest/globals";
-import { formatCase, formatTotals } from "./report/terminal.js";
-import { writeReports } from "./report/write.js";
 import type { Case } from "./runner/case.js";
-import { reasonToSkip } from "./runner/needs.js";
-import { refuseMalformed, refuseUncontrolled } from "./runner/refuse.js";
-import type { CaseResult } from "./runner/result.js";
-import { createRunFolder } from "./runner/run-folder.js";
-import { Runner } from "./runner/runner.js";
-import { withTwins } from "./runner/twins.js";
-import { chooseRuntime, type RuntimeOptions } from "./runtime/choose.js";
-import type { Progress } from "./support/progress.js";
-import { shellWord } from "./support/words.js";
+import { declareCases, type TestOptions } from "./test-runners/declare.js";
 
-export interface TestOptions extends RuntimeOptions {
-  /** How many clusters run at once. */
-  jobs?: number;
-  /** The command that reruns a case. By default, `npm test` with its name. */
-  rerun?: (definition: Case) => string;
-}
-
-/** A test waits in the runner's queue, and the case has deadlines of its own. */
-const QUEUE_DEADLINE_MS = 6 * 60 * 60 * 1000;
-
-// Jest holds back console output until a file ends.
-const say = (line: string): boolean => process.stderr.write(`${line}\n`);
-const progress: Progress = (title, work) => {
-  say(`… ${title}`);
-  return work();
-};
+export type { TestOptions };
 
 /**
- * Declares one Jest test for each case, named by its id; await it at the top of a test file. A test passes only if
- * its case does. The cases share clusters and one run folder.
+ * Declares one Jest test for each case, named by its id. In an ES module, await it at the top of a test file.
+ * A test passes only if its case does. The cases share clusters and one run folder.
  */
-export async function testCases(cases: readonly Case[], options: TestOptions = {}): Promise<void> {
-  const { jobs, rerun = ({ id }: Case) => `npm test -- -t ${shellWord(`${id}$`)}` } = options;
-  for (const definition of cases) refuseMalformed(definition, definition.id);
-  refuseUncontrolled(cases);
-  const { runtime, why } = await chooseRuntime(options);
-  let open: { runner: Runner; folder: string } | undefined;
-  const skipped: Case[] = [];
-  const queued = new Map<Case, Promise<CaseResult>>();
-
-  /** A twin runs once, for its own test and for those that it is the control of, even if `-t` leaves its own out. */
-  function runWithTwin(runner: Runner, definition: Case): Promise<CaseResult> {
-    const result = queued.get(definition) ?? runner.run(definition);
-    queued.set(definition, result);
-    for (const twin of withTwins([definition], cases)) if (!queued.has(twin)) queued.set(twin, runner.run(twin));
-    return result;
-  }
-
-  beforeAll(async () => {
-    say(why);
-    const folder = await createRunFolder();
-    open = { folder, runner: new Runner({ runtime, folder, jobs, progress, rerun }) };
-  });
-
-  afterAll(async () => {
-    if (!open) return;
-    const { runner, folder } = open;
-    await Promise.all(
-      skipped.filter((definition) => !queued.has(definition)).map((definition) => runner.run(definition)),
-    );
-    const result = await runner.close("test");
-    await writeReports(folder, result);
-    say(formatTotals(result, folder));
-  }, QUEUE_DEADLINE_MS);
-
-  for (const definition of cases) {
-    const reason = await reasonToSkip(definition, runtime);
-    if (reason) {
-      skipped.push(definition);
-      test.skip(`${definition.id} (${reason})`, () => undefined);
-      continue;
-    }
-    test.concurrent(
-      definition.id,
-      async () => {
-        if (!open) throw new Error("There is no run folder");
-        const result = await runWithTwin(open.runner, definition);
-        if (result.outcome !== "pass")
-          throw new Error(`${formatCase(result)}\n  History and logs: ${open.folder}/${result.id}`);
-      },
-      QUEUE_DEADLINE_MS,
-    );
-  }
-}
+export const testCases = (cases: readonly Case[], options: TestOptions = {}): Promise<void> =>
+  declareCases({ afterAll, beforeAll, test }, cases, options);

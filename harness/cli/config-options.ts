@@ -6,6 +6,9 @@ import { positiveInteger } from "./options.js";
 
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
+/** A variable's value may be a secret, so it is left for the user to fill in. */
+export const withoutValue = (assignment: string): string => assignment.replace(/=.*/s, "=VALUE");
+
 function parseVersion(text: string): string {
   if (!releaseNumber.read(text)) throw new InvalidArgumentError(`Give ${releaseNumber.expects}.`);
   return text;

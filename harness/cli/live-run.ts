@@ -8,13 +8,13 @@ import { Runner } from "../runner/runner.js";
 import { CUT_SHORT } from "../runner/verdict.js";
 import { chooseRuntime, type RuntimeOptions } from "../runtime/choose.js";
 import { UsageError } from "../support/errors.js";
-import { packagePath } from "../support/package.js";
+import { INSTALLED_COMMAND, packagePath } from "../support/package.js";
 import { print, progress } from "./console.js";
 import type { LiveOptions } from "./options.js";
 
 /** How the user calls brokerproof from where they are. */
 export const invocation = (): string =>
-  process.env.npm_package_json === packagePath("package.json") ? "npm start --" : "npx brokerproof";
+  process.env.npm_package_json === packagePath("package.json") ? "npm start --" : INSTALLED_COMMAND;
 
 /** The first Ctrl-C or SIGTERM aborts the signal. A second ends the process, and the reaper cleans up. */
 function interruption(): AbortSignal {
@@ -33,9 +33,15 @@ function interruption(): AbortSignal {
 }
 
 /** Writes the reports, prints the result and sets the exit code. */
-export async function conclude(result: RunResult, folder: string, { json }: LiveOptions): Promise<void> {
+export async function conclude(
+  run: RunResult,
+  folder: string,
+  { json, fromProject, reply }: LiveOptions,
+): Promise<void> {
+  const result = fromProject ? { ...run, sections: [...(run.sections ?? []), fromProject] } : run;
   await writeReports(folder, result);
   print(json ? JSON.stringify(result) : formatTotals(result, folder));
+  reply?.({ result, folder, summary: formatTotals(result, folder) });
   process.exitCode = EXIT_CODES[result.outcome];
 }
 

@@ -1,16 +1,19 @@
 import http from "node:http";
 import { Command, CommanderError } from "commander";
+import { PROJECT_COMMANDS } from "../project/messages.js";
 import { EXIT_CODES } from "../runner/result.js";
 import { messageOf, UsageError } from "../support/errors.js";
 import { packageVersion } from "../support/package.js";
 import { printable } from "../support/words.js";
 import { print } from "./console.js";
+import { withProjectFlags, type LiveOptions } from "./options.js";
 import type { Suites } from "./run.js";
 
 type LoadSuites = () => Promise<Suites>;
+type LoadCommand = (suites: LoadSuites) => Promise<Command>;
 
 /** Loaded on demand: all of them together take most of a second. */
-const COMMANDS: Record<string, (suites: LoadSuites) => Promise<Command>> = {
+const COMMANDS: Record<string, LoadCommand> = {
   run: async (suites) => (await import("./run.js")).runCommand(await suites()),
   list: async (suites) => (await import("./list.js")).listCommand(await suites()),
   check: async () => (await import("./check.js")).checkCommand(),
@@ -21,6 +24,7 @@ const COMMANDS: Record<string, (suites: LoadSuites) => Promise<Command>> = {
   chaos: async () => (await import("./chaos.js")).chaosCommand(),
   replay: async () => (await import("./replay.js")).replayCommand(),
   shrink: async () => (await import("./shrink.js")).shrinkCommand(),
+  init: async () => (await import("./init.js")).initCommand(),
   doctor: async () => (await import("./doctor.js")).doctorCommand(),
   clean: async () => (await import("./clean.js")).cleanCommand(),
 };
@@ -56,7 +60,12 @@ function withOurErrors(command: Command): Command {
   return command.exitOverride().configureOutput({ outputError: (message) => own.outputError?.(message, complain) });
 }
 
-export async function main(args: readonly string[], suites: LoadSuites): Promise<void> {
+const readsProject = (name: string): boolean => PROJECT_COMMANDS.some((own) => own === name);
+
+/** The function that runs a command, with its options as `keys`. */
+type Caller = { keys: unknown } & Required<Pick<LiveOptions, "reply">>;
+
+export async function main(args: readonly string[], suites: LoadSuites, caller?: Caller): Promise<void> {
   watchOutput();
   // Only a container engine on this machine is dialled through it, and Node may have given it the environment's proxy.
   http.globalAgent = new http.Agent({ keepAlive: true });
@@ -64,14 +73,23 @@ export async function main(args: readonly string[], suites: LoadSuites): Promise
   const program = withOurErrors(new Command("brokerproof"))
     .description("Breaks real Kafka, Pulsar and Redis Streams clusters and follows every event to its Postgres row.")
     .version(packageVersion("brokerproof"));
-  const words = args.length > 0 ? args : ["run", "--quick"];
-  const named = Object.entries(COMMANDS).filter(([name]) => name === words[0]);
-  for (const [, load] of named.length > 0 ? named : Object.entries(COMMANDS)) {
-    program.addCommand(withOurErrors(await load(suites)));
-  }
+  const build = async (load: LoadCommand): Promise<Command> => {
+    const command = withOurErrors(await load(suites));
+    return readsProject(command.name()) ? withProjectFlags(command) : command;
+  };
+  const [first = "", ...rest] = args.length > 0 ? args : ["run", "--quick"];
+  const named = Object.entries(COMMANDS).find(([name]) => name === first);
+  for (const [, load] of named ? [named] : Object.entries(COMMANDS)) program.addCommand(await build(load));
   try {
-    await program.parseAsync(words, { from: "user" });
+    const { words, fromProject } =
+      named && readsProject(first)
+        ? await (await import("./project.js")).withProjectOptions(await build(named[1]), rest, caller?.keys)
+        : { words: rest };
+    if (fromProject) print([`${fromProject.title}:`, ...fromProject.lines].map(printable).join("\n  "), process.stderr);
+    program.commands[0]?.setOptionValue("fromProject", fromProject).setOptionValue("reply", caller?.reply);
+    await program.parseAsync([first, ...words], { from: "user" });
   } catch (error) {
+    caller?.reply({ error: messageOf(error) });
     process.exitCode = report(error);
   }
 }

@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
+import type { CallReply } from "../project/messages.js";
 import type { RunResult } from "../runner/result.js";
 import type { Shard } from "../runner/select.js";
 
@@ -14,6 +15,12 @@ export interface LiveOptions {
   signal?: AbortSignal;
   /** What the command was given to read. No run folder that holds one makes room for the new one. */
   inputs?: string[];
+  /** The project's file, if one was named, or false to read none. */
+  project?: string | false;
+  /** What the project's file gave. The result repeats it, since it may have narrowed the verdict. */
+  fromProject?: { title: string; lines: string[] };
+  /** Hands the result to the function that called the command. */
+  reply?: (message: CallReply) => void;
 }
 
 export function positiveInteger(text: string): number {
@@ -38,6 +45,15 @@ export const shardOption = (): Option =>
 
 export const jobsOption = (usual?: number): Option =>
   new Option("--jobs <n>", "how many clusters run at once").argParser(parseJobs).default(usual);
+
+export const withProjectFlags = (command: Command): Command =>
+  command
+    .option("--project <file>", "read options from this file (default: the nearest brokerproof.config.ts or .json)")
+    .option("--no-project", "read no such file");
+
+/** A command that reruns a case spells out every option, and the project's file must add none. */
+export const projectFlagOfRerun = ({ project, fromProject }: LiveOptions): string[] =>
+  project === false || fromProject ? ["--no-project"] : [];
 
 export const withLiveOptions = (command: Command): Command =>
   command

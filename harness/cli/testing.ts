@@ -1,10 +1,21 @@
 // For tests that run the command line and watch what it leaves behind.
 import { execaNode, type Options } from "execa";
-import { readdirSync, readFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { packagePath } from "../support/package.js";
 
 export const startBrokerproof = (args: string[], options: Pick<Options, "cwd" | "env"> = {}) =>
   execaNode(packagePath("dist/bin/brokerproof.js"), args, { ...options, reject: false, nodeOptions: [] });
+
+/** A new folder in `parent` with these files, by their paths. */
+export function folderWith(parent: string, files: Record<string, string>): string {
+  const folder = mkdtempSync(join(parent, "folder-"));
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), content);
+  }
+  return folder;
+}
 
 export interface Seen {
   pid: string;

@@ -14,10 +14,10 @@ import { shellWord } from "../support/words.js";
 import { refusalOf, refusedRun } from "../validate/refusal.js";
 import { describeVerdicts, doubtIn, overGroups } from "../validate/result.js";
 import { Validation, type Verdicts } from "../validate/validation.js";
-import { collect, CONFIG_FLAGS, withConfigFlags } from "./config-options.js";
+import { collect, CONFIG_FLAGS, withConfigFlags, withoutValue } from "./config-options.js";
 import { print } from "./console.js";
 import { conclude, invocation, LiveRun } from "./live-run.js";
-import { withLiveOptions, type LiveOptions } from "./options.js";
+import { projectFlagOfRerun, withLiveOptions, type LiveOptions } from "./options.js";
 
 interface ValidateOptions extends LiveOptions, ConfigFlags {
   explain?: boolean;
@@ -26,14 +26,14 @@ interface ValidateOptions extends LiveOptions, ConfigFlags {
 
 const FLAGS = { from: "--from", fromConfig: "--from-config", ...CONFIG_FLAGS, require: "--require" };
 
-/** The command line again. A variable's value may be a secret, so it is left for the user to fill in. */
+/** The command line again, without its secrets. */
 function commandLine(files: readonly string[], options: ValidateOptions): string {
   const from = options.from && withoutCredentials(options.from);
-  const shown = { ...options, from, var: options.var?.map((assignment) => assignment.replace(/=.*/s, "=VALUE")) };
+  const shown = { ...options, from, var: options.var?.map(withoutValue) };
   const flags = Object.entries(FLAGS).flatMap(([name, flag]) =>
     [shown[name as keyof typeof FLAGS] ?? []].flat().flatMap((value) => [flag, String(value)]),
   );
-  return ["validate", ...files, ...flags].map(shellWord).join(" ");
+  return ["validate", ...files, ...flags, ...projectFlagOfRerun(options)].map(shellWord).join(" ");
 }
 
 function checkInputs(files: readonly string[], { from, fromConfig }: ValidateOptions): void {
@@ -89,7 +89,7 @@ export function validateCommand(): Command {
   const command = new Command("validate")
     .description("start a cluster with a broker config, break it, and test the config's promises")
     .configureOutput({ outputError: (message, write) => write(withoutCredentials(message)) })
-    .argument("[file...]", "broker, topic and client configs, which combine; - is standard input")
+    .argument("[files...]", "broker, topic and client configs, which combine; - is standard input")
     .option(
       "--from <url>",
       "read a running cluster: kafka://, pulsar://, http(s):// or redis(s)://; files apply on top",

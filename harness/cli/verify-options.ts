@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { InvalidArgumentError, Option, type Command } from "commander";
 import { BROKER_NAMES } from "../brokers/index.js";
 import { UsageError } from "../support/errors.js";
@@ -15,11 +16,12 @@ import {
 } from "../verify/payloads.js";
 import type { ServiceSpec } from "../verify/service-spec.js";
 import { WINDOWS } from "../verify/windows/index.js";
-import type { LiveOptions } from "./options.js";
+import { projectFlagOfRerun, type LiveOptions } from "./options.js";
 import { defaultExportOf } from "./user-module.js";
 
 export interface VerifyOptions extends LiveOptions {
   broker: string;
+  cwd?: string;
   effects?: string;
   schema?: string;
   payload?: string;
@@ -86,12 +88,17 @@ export const withVerifyOptions = (command: Command): Command =>
     .addOption(
       new Option("--broker <name>", "what it reads from or publishes to").choices(BROKER_NAMES).makeOptionMandatory(),
     )
+    .option("--cwd <dir>", "the folder that the command runs in (default: this one)")
     .option("--schema <file>", "SQL to run first")
     .option(
       "--payload <file>",
       "a template with {{eventId}}, {{uuid}} or {{number}}, or a module that makes each event",
     )
-    .option("--topic <variable[=payload]>", "a topic that it reads, in place of TOPIC; may be repeated", topic)
+    .option(
+      "--topic <variable[=file]>",
+      "a topic that it reads in place of TOPIC, and its payload; may be repeated",
+      topic,
+    )
     .addOption(
       new Option(
         "--request <route>",
@@ -140,6 +147,11 @@ function checkQuery(sql: string | undefined): string | undefined {
   return sql;
 }
 
+function checkFolder(path: string | undefined): string | undefined {
+  if (path === undefined || statSync(path, { throwIfNoEntry: false })?.isDirectory()) return path;
+  throw new UsageError(`--cwd ${path} is no folder.`);
+}
+
 async function payloadsIn(path: string | undefined): Promise<Payloads> {
   if (path === undefined) return defaultPayloads;
   return /\.([cm]?js|m?ts)$/.test(path)
@@ -169,6 +181,7 @@ export async function specFrom(command: string[], options: VerifyOptions, canSea
   return {
     broker: options.broker,
     command,
+    folder: checkFolder(options.cwd),
     schema: options.schema === undefined ? undefined : readText(options.schema),
     inputs: await inputsOf(options),
     request: method && path ? { method, path } : undefined,
@@ -192,6 +205,7 @@ export function flagsOf(options: VerifyOptions): string {
     options[name] === DEFAULT_SECONDS[name] ? undefined : String(options[name]);
   const flags = {
     broker: options.broker,
+    cwd: options.cwd,
     schema: options.schema,
     payload: options.payload,
     topic: options.topic,
@@ -212,5 +226,6 @@ export function flagsOf(options: VerifyOptions): string {
     .flatMap(([name, values = []]) =>
       [values].flat().map((value) => (typeof value === "string" ? `--${name} ${shellWord(value)}` : `--${name}`)),
     )
+    .concat(projectFlagOfRerun(options))
     .join(" ");
 }

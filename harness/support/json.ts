@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import type { z } from "zod";
 import { messageOf, UsageError } from "./errors.js";
 import { lackOfMemory } from "./heap.js";
+import { readText } from "./text.js";
 import { abridge, counted } from "./words.js";
 
 /** Schemas and reports walk a value by recursion. */
@@ -37,11 +38,12 @@ export function surveyJson(bytes: Buffer, mostObjects = Infinity): Survey {
   return { values };
 }
 
-/** A kind of JSON file that has a `format` number. */
+/** A kind of JSON file. */
 export interface JsonFormat<T> {
   /** As in "a schedule". */
   noun: string;
-  format: number;
+  /** The newest that can be read, if its files have a `format` number. */
+  format?: number;
   schema: z.ZodType<T>;
   mostObjects: number;
 }
@@ -62,7 +64,7 @@ export function parseJsonFile<T>(path: string, bytes: Buffer, { noun, format, sc
   } catch (error) {
     throw refusal(withLine(messageOf(error), text));
   }
-  if (typeof json?.format === "number" && json.format > format) {
+  if (typeof json?.format === "number" && json.format > (format ?? Infinity)) {
     throw new UsageError(`${path} has format ${json.format}; use a newer brokerproof`);
   }
   // zod would otherwise describe every fault of every item, in gigabytes.
@@ -72,6 +74,10 @@ export function parseJsonFile<T>(path: string, bytes: Buffer, { noun, format, sc
   const [issue] = parsed.error.issues;
   throw refusal([issue?.path.join("."), issue?.message].filter(Boolean).join(": "));
 }
+
+/** For a file that people write. */
+export const readJsonFile = <T>(path: string, noun: string, schema: z.ZodType<T>): T =>
+  parseJsonFile(path, Buffer.from(readText(path).content), { noun, schema, mostObjects: 100_000 });
 
 /** V8 gives a position, or else quotes the text around the fault. */
 const withLine = (message: string, text: string): string =>

@@ -12,3 +12,6 @@ export const builtModule = (path: string): string => packagePath("dist", "harnes
 
 export const packageVersion = (name: string): string =>
   (require(`${name}/package.json`) as { version: string }).version;
+
+/** The name is not ours on npm's registry, and where the package is missing, plain `npx` would fetch what has it. */
+export const INSTALLED_COMMAND = "npx --no-install brokerproof";

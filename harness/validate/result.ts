@@ -64,7 +64,7 @@ function configSections({ notApplied }: ClusterConfig, notes: readonly string[])
   ];
 }
 
-export const asJson = (value: object): RunResult["validation"] =>
+export const asJson = (value: ValidationRecord): RunResult["validation"] =>
   JSON.parse(JSON.stringify(value)) as RunResult["validation"];
 
 function promiseInWords(
@@ -136,6 +136,12 @@ const groupInWords = ({ topics, promises }: Verdicts, at: number): string =>
   `${at + 1}. ${someOf(topics)}: ${promises.map(({ promise, outcome }) => `${outcome.toUpperCase()} ${promise}`).join(", ")}`;
 
 const shown = ({ config, ...verdicts }: Verdicts) => ({ ...verdicts, cluster: explanation(config) });
+
+type ShownVerdicts = ReturnType<typeof shown>;
+
+/** `validation` in result.json. A run that started nothing has only `cluster`, and no promises. */
+export type ValidationRecord = Pick<ShownVerdicts, "promises" | "cluster"> &
+  Partial<ShownVerdicts> & { verdict?: string; groups?: ShownVerdicts[] };
 
 export function describeVerdicts(run: RunResult, groups: NonEmpty<Verdicts>): RunDescription {
   const whole = overGroups(groups);

@@ -1,4 +1,5 @@
 import type { Socket } from "node:net";
+import { resolve } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { startProcess, type LocalProcess } from "../runtime/local/process.js";
 import { describeExit } from "../runtime/node.js";
@@ -14,6 +15,7 @@ export interface InstanceSetup {
   /** The Postgres role that only this instance connects as. */
   role: string;
   command: string[];
+  folder?: string;
   network: Network;
   /** Its `PORT`. */
   port: number;
@@ -123,10 +125,10 @@ export class Instance {
   }
 
   private async live(stop: AbortSignal): Promise<Exit> {
-    const { command, network, env } = this.setup;
+    const { command, folder = ".", network, env } = this.setup;
     this.note("started");
     this.startedAt = performance.now();
-    const started = (this.process = await startProcess({ argv: network.enter(command), env, cwd: process.cwd() }));
+    const started = (this.process = await startProcess({ argv: network.enter(command), env, cwd: resolve(folder) }));
     const outputEnded = this.keep(started.output);
     if (stop.aborted) await started.kill();
     const exit = await started.exited;

@@ -160,7 +160,8 @@ export class Sandbox {
     });
     const logPath = join(run.logFolder, `${name}.log`);
     const beforeRestart = (stop: AbortSignal) => this.endSessions(stop);
-    const instance = new Instance({ name, role, command: spec.command, network, port, env, logPath, beforeRestart });
+    const { command, folder } = spec;
+    const instance = new Instance({ name, role, command, folder, network, port, env, logPath, beforeRestart });
     this.instances.push(run.use(instance));
     instance.start();
     return instance;

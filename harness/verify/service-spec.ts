@@ -11,6 +11,8 @@ export interface ServiceInput {
 export interface ServiceSpec {
   broker: string;
   command: string[];
+  /** Where the command runs, if not in the working folder. */
+  folder?: string;
   schema?: { path: string; content: string };
   inputs: [ServiceInput, ...ServiceInput[]];
   /** Events come as HTTP requests, and the service publishes them. The path is a template. */
