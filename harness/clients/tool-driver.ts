@@ -47,10 +47,10 @@ const shared = new WeakMap<Deployment, Map<string, Promise<ToolDriver>>>();
 
 const IMPORT = /^import .*\n/gm;
 
-/** A driver of fixtures/drivers with the protocol's half, as the one source file that Java 17 can run. */
+/** A driver of fixtures/drivers/java with the protocol's half, as the one source file that Java 17 can run. */
 export function javaDriverSource(name: string): Record<string, string> {
   const text = [name, "Driver.java"]
-    .map((file) => readFileSync(packagePath("fixtures", "drivers", file), "utf8"))
+    .map((file) => readFileSync(packagePath("fixtures", "drivers", "java", file), "utf8"))
     .join("");
   return { [name]: [...(text.match(IMPORT) ?? []), text.replace(IMPORT, "")].join("") };
 }

@@ -1,5 +1,4 @@
-import { labelOf } from "../../clients/kafkajs/record.js";
-import type { ToolClientSpec } from "../../clients/protocol.js";
+import type { DriverOptions, ToolClientSpec } from "../../clients/protocol.js";
 import { javaDriverSource } from "../../clients/tool-driver.js";
 import { javaCommand, LOGGING_FILES, type Properties } from "./java.js";
 import { KAFKA } from "./program.js";
@@ -13,17 +12,23 @@ const driver = (): ToolClientSpec["tool"] => ({
   command: javaCommand(SOURCE, []),
 });
 
-const optionsFor = ({ address }: KafkaTopic, properties: Properties) => ({
-  topic: address.topic,
-  label: labelOf(address),
-  properties: { ...properties, "bootstrap.servers": address.brokers.join() },
+/** A team's properties may be another version's, or a plug-in's. */
+const optionsFor = (topic: KafkaTopic, settings: Properties) => ({
+  ...topic.endpoint(),
+  settings,
+  allowsUnknownSettings: true,
 });
+
+function producerOptions(topic: KafkaTopic, properties: Properties): DriverOptions {
+  const id = properties["transactional.id"];
+  return { ...optionsFor(topic, properties), role: id === undefined ? "producer" : "transactions", name: id ?? "java" };
+}
 
 /** Kafka's own producer, with these properties over its defaults. Its cluster needs `java-sources`. */
 export const kafkaJavaProducer = (topic: KafkaTopic, properties: Properties = {}): ToolClientSpec => ({
   tool: driver(),
   sharedAs: "java-producer",
-  options: optionsFor(topic, properties),
+  options: producerOptions(topic, properties),
 });
 
 /** Kafka's own producer and consumer, in a process that can be crashed. */
@@ -33,5 +38,5 @@ export const kafkaJavaStage = (
   { producer, consumer }: Record<"producer" | "consumer", Properties>,
 ): ToolClientSpec => ({
   tool: driver(),
-  options: { ...optionsFor(output, producer), input: optionsFor(input, consumer) },
+  options: { ...producerOptions(output, producer), input: optionsFor(input, consumer) },
 });

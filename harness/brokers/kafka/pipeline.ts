@@ -21,7 +21,6 @@ export const kafkaPipeline: PipelineProfile<KafkaCluster> = {
       },
       consumer: {
         ...RETRIES_SOON,
-        "group.id": input.group,
         // A successor takes over at once, with no wait for a dead member's session to end.
         "group.instance.id": "stage",
         "isolation.level": "read_committed",

@@ -1,9 +1,11 @@
-import type { ToolClientSpec } from "../../clients/protocol.js";
-import { SUBSCRIPTION } from "../../clients/pulsar-client/connection.js";
+import type { DriverOptions, ToolClientSpec } from "../../clients/protocol.js";
 import { javaDriverSource } from "../../clients/tool-driver.js";
 import { java, LOG_FILES } from "./java.js";
 import { PULSAR } from "./program.js";
 import type { PulsarTopic } from "./topic.js";
+
+const RECONNECTS_SOON = { maxBackoffIntervalNanos: 1e9 };
+const CONFIRMED_ACKS = { ackReceiptEnabled: true, batchIndexAckEnabled: true };
 
 /** Pulsar's own client. With `input` it may read too, up to `batchSize` events at a time. */
 export function pulsarJavaClient(
@@ -13,15 +15,20 @@ export function pulsarJavaClient(
   batchSize = 1,
 ): ToolClientSpec {
   const source = "PulsarDriver.java";
+  const options: DriverOptions = {
+    ...output.endpoint(),
+    role: isTransactional ? "transactions" : "producer",
+    name: "java",
+    settings: isTransactional ? { batchingEnabled: batchSize > 1, sendTimeoutMs: 0 } : {},
+  };
   return {
     tool: { program: PULSAR, files: { ...LOG_FILES, ...javaDriverSource(source) }, command: java(source, 256) },
     options: {
-      serviceUrl: output.address.serviceUrl,
-      label: output.address.label,
-      partitions: output.partitions.map(({ path }) => `persistent://${path}`),
-      isTransactional,
+      ...options,
+      clientSettings: isTransactional ? RECONNECTS_SOON : {},
+      flushesEachCall: true,
       batchSize,
-      input: input && { ...input.address, subscription: SUBSCRIPTION },
+      input: input && { ...input.endpoint(), settings: CONFIRMED_ACKS },
     },
   };
 }

@@ -44,17 +44,25 @@ export interface Jars {
   pom: string;
   /** The pom's `broker.version`. */
   version: string;
+  /** Its other properties. */
+  properties?: Record<string, string>;
 }
 
 export const classPathIn = ({ folder }: CacheEntry): string => join(folder, "jars", "*");
 
-export async function downloadJars({ entryName, title, pom, version }: Jars, progress: Progress): Promise<CacheEntry> {
+export async function downloadJars(jars: Jars, progress: Progress): Promise<CacheEntry> {
+  const { entryName, title, pom, version } = jars;
   const jdk = await JAVA.install(progress);
   const maven = await MAVEN.install(progress);
   const build = async (folder: string) => {
     await copyFile(pom, join(folder, "pom.xml"));
     const args = ["--batch-mode", "--quiet", "--strict-checksums", "--update-snapshots", COPY_DEPENDENCIES];
-    const properties = [`-Dbroker.version=${version}`, "-DincludeScope=runtime", "-DoutputDirectory=jars"];
+    const properties = Object.entries({
+      ...jars.properties,
+      "broker.version": version,
+      includeScope: "runtime",
+      outputDirectory: "jars",
+    }).map(([name, value]) => `-D${name}=${value}`);
     const env = { ...mavenEnv(jdk), ...(await trustMachinesCertificates(jdk, folder)) };
     const { failed, all } = await start(maven.executable("mvn"), [...args, ...properties], { cwd: folder, env });
     if (failed) throw mavenFailure(`${title} ${version}`, all);

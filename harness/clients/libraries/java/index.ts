@@ -1,3 +1,4 @@
 import type { Library } from "../library.js";
+import { KAFKA_CLIENTS } from "./kafka.js";
 
-export const JAVA_LIBRARIES: Library[] = [];
+export const JAVA_LIBRARIES: Library[] = [KAFKA_CLIENTS];
