@@ -1,7 +1,7 @@
-import type { Anomalies } from "../history/anomalies.js";
+import { ANOMALY_NAMES, type Anomalies, type AnomalyName } from "../history/anomalies.js";
 import type { BrokerState, HistoryRecord, RecordOf } from "../history/records.js";
 import { FaultLog, type ObservedFault } from "./fault-log.js";
-import { findAnomalies, idsOf } from "./findings.js";
+import { findAnomalies, idsOf, type Findings } from "./findings.js";
 import { countRows } from "./ledger/column.js";
 import { Ledger } from "./ledger/index.js";
 import { ScheduleLog, type ScheduleOutcome } from "./schedule-log.js";
@@ -166,11 +166,19 @@ export class Judge {
       recoveryMs: faultLog.recoveryMs,
       noRecovery: this.noRecovery,
       load,
-      chaos: load && this.scheduleLog?.outcome(load),
+      chaos: load && this.scheduleLog?.outcome(load, this.sendTimes(findings)),
       worked: workedAfter(0),
       workedAfterFault: workedAfter(this.sentBeforeLastProof),
       summary: summarise(ledger, findings, ended),
     };
+  }
+
+  private sendTimes({ events }: Findings): [AnomalyName, number[]][] {
+    const { sends } = this.ledger;
+    return ANOMALY_NAMES.map((name) => {
+      const sent = name === "stale-state" ? [] : events[name].filter((event) => sends.attempts.has(event));
+      return [name, sent.map((event) => sends.firstSentAt(event))];
+    });
   }
 
   private fault(record: RecordOf<"fault">): void {

@@ -1,3 +1,4 @@
+import type { AnomalyName } from "../history/anomalies.js";
 import type { HistoryRecord, RecordOf } from "../history/records.js";
 import type { FaultTraffic, LoadReached } from "./traffic-log.js";
 
@@ -8,12 +9,20 @@ export interface ScheduledFaultOutcome {
   target?: string;
   landed: boolean;
   evidence: string;
+  episode: number;
   atMs: number;
+  injectedAtMs?: number;
   eventsMet?: number;
   mostInFlight?: number;
   unavailableMs?: number;
   availability?: number;
   recoveryMs?: number;
+}
+
+export interface EpisodeDamage {
+  episode: number;
+  anomaly: AnomalyName;
+  events: number;
 }
 
 export interface ScheduleOutcome {
@@ -23,6 +32,7 @@ export interface ScheduleOutcome {
   mostInFlight: number;
   faults: ScheduledFaultOutcome[];
   pairs: string[];
+  damage: EpisodeDamage[];
 }
 
 /** A fault from its injection until the cluster has recovered. */
@@ -48,6 +58,7 @@ export class ScheduleLog {
   private readonly traffic = new Map<number, FaultTraffic>();
   /** Faults that were in place together. */
   private readonly overlaps: [number, number][] = [];
+  private readonly recoveredAt: number[] = [];
   private lastAckAt = -Infinity;
 
   constructor(private readonly start: RecordOf<"schedule">) {}
@@ -58,7 +69,8 @@ export class ScheduleLog {
       case "aim": {
         const { scheduled: number, name: kind, role } = record;
         const evidence = "the run ended first";
-        this.faults.set(number, { number, kind, role, landed: false, evidence, atMs: Math.round(t) });
+        const episode = this.recoveredAt.length + 1;
+        this.faults.set(number, { number, kind, role, landed: false, evidence, episode, atMs: Math.round(t) });
         break;
       }
       case "missed":
@@ -72,11 +84,13 @@ export class ScheduleLog {
       case "no-recovery":
       case "abort":
         this.endEpisode(t, record.type === "recovered");
+        if (record.type === "recovered") this.recoveredAt.push(t);
         break;
     }
   }
 
-  outcome(load: LoadReached): ScheduleOutcome {
+  /** `affected` has, for each anomaly, the times at which its events were first sent. */
+  outcome(load: LoadReached, affected: [AnomalyName, number[]][]): ScheduleOutcome {
     const faults = new Map([...this.faults].map(([number, fault]) => [number, this.withTraffic(fault)]));
     const pairs = this.overlaps.flatMap((numbers) => {
       const both = numbers.map((number) => faults.get(number));
@@ -94,6 +108,7 @@ export class ScheduleLog {
       mostInFlight: load.mostInFlight,
       faults: [...faults.values()],
       pairs: [...new Set(pairs)].sort(),
+      damage: affected.flatMap(([anomaly, times]) => this.byEpisode(anomaly, times)),
     };
   }
 
@@ -106,11 +121,24 @@ export class ScheduleLog {
     if (!fault) return;
     const watch = this.watches.get(scheduled);
     if (phase === "injected") {
-      fault.target = target;
+      Object.assign(fault, { target, injectedAtMs: Math.round(t) });
       if (traffic) this.traffic.set(scheduled, traffic);
       this.watches.set(scheduled, { fault, injectedAt: t, longestGapMs: 0, outageMs: 0 });
     } else if (watch && phase === "proven") Object.assign(fault, { landed: true, evidence: proof });
     else if (watch) Object.assign(watch, { healingBeganAt: t - healingMs, healedAt: t });
+  }
+
+  /** An event belongs to the episode in or just before which it was sent, or else to the last. */
+  private byEpisode(anomaly: AnomalyName, times: number[]): EpisodeDamage[] {
+    const last = [...this.faults.values()].at(-1)?.episode;
+    if (last === undefined) return [];
+    const tally = new Map<number, number>();
+    let episode = 1;
+    for (const t of Float64Array.from(times).sort()) {
+      while (episode < last && t > (this.recoveredAt[episode - 1] ?? Infinity)) episode++;
+      tally.set(episode, (tally.get(episode) ?? 0) + 1);
+    }
+    return [...tally].map(([own, events]) => ({ episode: own, anomaly, events }));
   }
 
   /** A fault that met no event tested nothing, whatever it did to the cluster. */

@@ -34,14 +34,15 @@ const LAYOUT = /(\n|\u001b\[\d+m)/;
 
 /**
  * The last guard on users' text, in escapes that leave JSON's meaning as it is. GitHub Actions obeys a line that starts
- * with `::`, even an indented one.
+ * with `::`, even an indented one, and `##[` anywhere in a line.
  */
 const harmless = (text: string): string =>
   text
     .split(LAYOUT)
     .map((part, at) => (at % 2 === 0 ? printable(part) : part))
     .join("")
-    .replace(/^([^\S\n]*)::/gm, "$1\\u003a:");
+    .replace(/^([^\S\n]*)::/gm, "$1\\u003a:")
+    .replaceAll("##[", "#\\u0023[");
 
 /** Prints above the spinner. */
 export function print(text: string, stream: NodeJS.WriteStream = process.stdout): void {
@@ -50,4 +51,13 @@ export function print(text: string, stream: NodeJS.WriteStream = process.stdout)
   // Node says nothing of a write that a full disk cut short; it is the next that fails.
   stream.write("\n");
   redraw();
+}
+
+let isBelowOneLine = false;
+
+/** Entries of one line follow each other, and a longer one stands between blank lines. */
+export function printEntry(text: string): void {
+  const isOneLine = !text.includes("\n");
+  print(isOneLine ? text : `${isBelowOneLine ? "\n" : ""}${text}\n`);
+  isBelowOneLine = isOneLine;
 }

@@ -48,7 +48,8 @@ describe.each([
       for (const text of [id, ...Object.entries(anomalies).flat(2)]) expect(page).toContain(text);
     }
     for (const { title, lines } of stored.sections ?? []) {
-      expect(page).toContain(title);
+      // A verdict is the heading, and has no title above it.
+      if (title !== "Verdict") expect(page).toContain(title);
       for (const line of lines) expect(reported.stdout).toContain(line);
     }
   });

@@ -158,11 +158,11 @@ describe("a failure of the machine", () => {
 });
 
 describe("a user's text starts no line and moves no cursor", () => {
-  const TEXT = "a\n::error::b\r\u001b[2J";
+  const TEXT = "a\n::error::b\r\u001b[2J ##[error]c";
   function expectHarmless({ stdout, stderr }) {
     const output = `${stdout}\n${stderr}`;
     expect(output).toContain("error::b");
-    expect(output).not.toMatch(/^\s*::/m);
+    expect(output).not.toMatch(/^\s*::|##\[/m);
     expect(output.replaceAll("\n", "")).not.toMatch(/\p{Cc}/u);
   }
 

@@ -1,4 +1,5 @@
-import { formatCase, formatTotals } from "../report/terminal.js";
+import { workflowCommands } from "../report/github.js";
+import { formatEntry, formatTotals } from "../report/terminal.js";
 import { writeReports } from "../report/write.js";
 import type { Case } from "../runner/case.js";
 import { provideFor } from "../runner/needs.js";
@@ -9,7 +10,7 @@ import { CUT_SHORT } from "../runner/verdict.js";
 import { chooseRuntime, type RuntimeOptions } from "../runtime/choose.js";
 import { UsageError } from "../support/errors.js";
 import { INSTALLED_COMMAND, packagePath } from "../support/package.js";
-import { print, progress } from "./console.js";
+import { print, printEntry, progress } from "./console.js";
 import type { LiveOptions } from "./options.js";
 
 /** How the user calls brokerproof from where they are. */
@@ -40,8 +41,15 @@ export async function conclude(
 ): Promise<void> {
   const result = fromProject ? { ...run, sections: [...(run.sections ?? []), fromProject] } : run;
   await writeReports(folder, result);
-  print(json ? JSON.stringify(result) : formatTotals(result, folder));
-  reply?.({ result, folder, summary: formatTotals(result, folder) });
+  const summary = formatTotals(result, folder);
+  if (json) print(JSON.stringify(result));
+  else printEntry(summary);
+  reply?.({ result, folder, summary });
+  // A test that called the command may well expect it to fail.
+  if (process.env.GITHUB_ACTIONS === "true" && !reply) {
+    // These are meant to be obeyed, so they bypass `print`. GitHub reads them from either stream.
+    for (const command of workflowCommands(result, process.env.GITHUB_WORKSPACE)) process.stderr.write(`${command}\n`);
+  }
   process.exitCode = EXIT_CODES[result.outcome];
 }
 
@@ -81,7 +89,10 @@ export class LiveRun {
   async run(definition: Case, isWorthPrinting = (): boolean => true): Promise<CaseResult> {
     const result = await this.runner.run(definition);
     const wasCutOff = this.signal.aborted && !result.chaos;
-    if (!this.options.json && !wasCutOff && isWorthPrinting()) print(`${formatCase(result)}\n`);
+    const { json, verbose, detailOfPass } = this.options;
+    if (!json && !wasCutOff && isWorthPrinting()) {
+      printEntry(formatEntry(result, verbose ? "evidence" : (detailOfPass?.(result) ?? "outcome")));
+    }
     return result;
   }
 

@@ -6,7 +6,7 @@ import { messageOf, UsageError } from "../support/errors.js";
 import { abridge } from "../support/words.js";
 
 /** With `explain` or `plan`, a command tests nothing and exits 0. The others say how it is called. */
-const ONLY_FLAGS = ["explain", "plan", "json", "project"];
+const ONLY_FLAGS = ["explain", "plan", "json", "verbose", "project"];
 
 export type Parameter = Option | Argument;
 

@@ -1,11 +1,15 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
 import type { CallReply } from "../project/messages.js";
-import type { RunResult } from "../runner/result.js";
+import type { Detail } from "../report/terminal.js";
+import type { CaseResult, RunResult } from "../runner/result.js";
 import type { Shard } from "../runner/select.js";
 
 /** The options of every command that starts clusters. */
 export interface LiveOptions {
   json?: boolean;
+  verbose?: boolean;
+  /** What is printed of a case that passed, without `verbose`. By default, its outcome. */
+  detailOfPass?: (result: CaseResult) => Detail;
   out?: string;
   runtime?: "local" | "docker";
   jobs?: number;
@@ -55,9 +59,13 @@ export const withProjectFlags = (command: Command): Command =>
 export const projectFlagOfRerun = ({ project, fromProject }: LiveOptions): string[] =>
   project === false || fromProject ? ["--no-project"] : [];
 
+export const verboseOption = (): Option =>
+  new Option("--verbose", "print the counts and the broker's state of the cases that pass too");
+
 export const withLiveOptions = (command: Command): Command =>
   command
     .option("--json", "print the result alone, as JSON")
+    .addOption(verboseOption())
     .option("--out <dir>", "the run folder, new or empty (default: a new one in ./brokerproof-runs)")
     .addOption(
       new Option("--runtime <name>", "where servers run (default: docker if an engine answers)").choices([

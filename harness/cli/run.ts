@@ -2,7 +2,10 @@ import { createHash } from "node:crypto";
 import { Command } from "commander";
 import { BROKERS } from "../brokers/index.js";
 import { namingNearest } from "../config/version.js";
+import type { Detail } from "../report/terminal.js";
+import { standingOf } from "../report/wording.js";
 import type { Case } from "../runner/case.js";
+import type { CaseResult, RunDescription } from "../runner/result.js";
 import { defaultJobs } from "../runner/runner.js";
 import { selectCases, shardOf, type Shard } from "../runner/select.js";
 import { withTwins } from "../runner/twins.js";
@@ -25,6 +28,23 @@ interface RunOptions extends LiveOptions, Partial<Record<`${string}Version`, str
 }
 
 const PROGRAMS = BROKERS.map(({ program }) => program);
+
+/** The stories of more cases than this would scroll by unread. */
+const MOST_STORIES = 16;
+
+/** Whoever names an unsafe case has come to see its damage. */
+function detailIn(cases: readonly Case[], named: readonly string[], result: CaseResult): Detail {
+  if (named.includes(result.id) && standingOf(result) === "unsafe") return "evidence";
+  return cases.length <= MOST_STORIES ? "story" : "outcome";
+}
+
+/** The safe twins of the unsafe cases that were named without them. */
+function remedies(named: readonly string[], selected: readonly Case[], known: readonly Case[]): RunDescription {
+  const lines = known
+    .filter((other) => !selected.includes(other) && other.twinIds?.some((id) => named.includes(id)))
+    .map(({ id, setting }) => `${id}: ${setting}`);
+  return lines.length > 0 ? { sections: [{ title: "Cases that meet the same fault with a safe setting", lines }] } : {};
+}
 
 export function runCommand(suites: Suites): Command {
   return withLiveOptions(withVersionFlags(new Command("run"), PROGRAMS, "the one that the cases were written for"))
@@ -53,10 +73,10 @@ export function runCommand(suites: Suites): Command {
       const share = shard && { ...shard, of: `run ${job}` };
       const live = await LiveRun.open(
         cases,
-        { ...options, share, versions },
+        { ...options, share, versions, detailOfPass: (result) => detailIn(cases, prefixes, result) },
         ({ id }, runtimeFlag) => `run ${fileFlags}${versionFlags}${id} ${runtimeFlag}`,
       ).catch(namingNearest(versions));
       await Promise.all(cases.map((definition) => live.run(definition)));
-      await live.close("run");
+      await live.close("run", () => remedies(prefixes, selected, known));
     });
 }

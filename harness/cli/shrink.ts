@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Command, Option } from "commander";
-import { quote } from "shell-quote";
 import { evidenceIn, FINDINGS, type Evidence, type Finding } from "../chaos/evidence.js";
 import { scheduleInWords, type Schedule } from "../chaos/schedule.js";
 import { findSchedules, readSchedule, schedulePath, writeSchedule } from "../chaos/schedule-file.js";
@@ -11,7 +10,6 @@ import { historyPath } from "../runner/run-folder.js";
 import { UsageError } from "../support/errors.js";
 import { counted } from "../support/words.js";
 import { print } from "./console.js";
-import { invocation } from "./live-run.js";
 import { withLiveOptions, type LiveOptions } from "./options.js";
 import { parseDuration, ScheduleRun, upTo } from "./schedules.js";
 
@@ -57,7 +55,6 @@ function conclusion(original: Schedule, finding: Finding, shrunk: Shrunk, path: 
     isMinimal
       ? "Without any one of these faults, it did not appear."
       : "The search ended early; it may shrink further.",
-    `Replay it: ${invocation()} replay ${quote([path])}`,
   ];
   const [from, to] = [original.faults.length, schedule.faults.length];
   return {
@@ -100,7 +97,7 @@ async function shrinkSchedule(path: string, options: ShrinkOptions): Promise<voi
 
   const shrunk = await shrink(original, {
     reproduces: async (schedule) => (await attempt(schedule))?.findings.includes(finding) ?? false,
-    suspects: await evidence.suspects(finding),
+    suspects: evidence.suspects(finding),
     budgetMs: deadline - performance.now(),
     signal: live.signal,
     tries,

@@ -4,6 +4,7 @@ import { loadInWords, shortfall } from "./load.js";
 
 const HEADER = [
   "#",
+  "Episode",
   "At",
   "Fault",
   "Role",
@@ -23,7 +24,8 @@ const orBlank = (value: number | undefined, write: (value: number) => string): s
 export function faultTable({ chaos }: CaseResult): string[][] {
   const rows = (chaos?.faults ?? []).map((fault) => [
     String(fault.number),
-    duration(fault.atMs),
+    orBlank(fault.episode, String),
+    duration(fault.injectedAtMs ?? fault.atMs),
     fault.kind,
     fault.role,
     fault.target ?? "",

@@ -14,7 +14,7 @@ import { markdownText } from "./markdown.js";
 import { matrixDoc } from "./matrix-doc.js";
 import { matrixOf } from "./matrix.js";
 import { publishedSchemas } from "./schemas.js";
-import { formatCase, formatTotals } from "./terminal.js";
+import { formatCase, formatEntry, formatTotals } from "./terminal.js";
 import { AWKWARD, awkwardCase, HOLDS, literalRun, LOSES, UNPROVEN } from "./testing.js";
 import { writeReports } from "./write.js";
 
@@ -84,6 +84,37 @@ describe("the terminal", () => {
     expect(totals).toContain(
       "FAIL 6 cases: 2 failed, 1 inconclusive, 1 held, 1 showed the damage of an unsafe setting, 1 skipped",
     );
+  });
+
+  test("keeps the broker's state for what went wrong, or for a request", () => {
+    const entry = (result, detail) => stripVTControlCharacters(formatEntry(result, detail));
+    expect(entry(safe, "outcome")).toBe("PASS kafka/row/safe  held");
+    expect(entry(unsafe, "story")).toMatch(/^PASS .*\n {2}Setting: acks=1\n {2}What happened: E3 .*$/);
+    expect(entry(safe, "evidence")).toContain("│ leader");
+    expect(entry({ ...failed, brokerState: safe.brokerState }, "outcome")).toContain("│ leader");
+  });
+
+  test("closes with the verdict, then each failure with its fault and command", () => {
+    expect(stripVTControlCharacters(formatTotals(run, folder))).toMatch(
+      /^FAIL 6 cases.*\n\nFAIL redis\/row\/safe .*\n.*E3 was .*\n {2}Fault: kill on kafka-1\n {2}Rerun: brokerproof run /,
+    );
+  });
+
+  test("closes a validate with its own verdict, its change and one command", () => {
+    const verdict = "FAIL no-loss on Redis";
+    const sections = [
+      { title: "Verdict", lines: [verdict] },
+      { title: "Smallest change", lines: ["In redis.conf"] },
+    ];
+    expect(stripVTControlCharacters(formatTotals({ ...run, sections, validation: { verdict } }, "out"))).toBe(
+      `${verdict} (1.5 s)\n\nSmallest change\n  In redis.conf\n\nRerun: ${failed.rerun}\nReport: out/report.html`,
+    );
+  });
+
+  test("doesn't count a service's deliveries, which nobody saw, as 0", () => {
+    const unseen = { ...safe, counts: { ...safe.counts, delivered: 0 } };
+    expect(plain({ ...unseen, id: "kafka/verify/paused" })).toMatch(/delivered +not observed/);
+    expect(plain(unseen)).toMatch(/delivered +0/);
   });
 
   test("lets no control character of users' through", () => {

@@ -1,4 +1,5 @@
 import type { CaseResult, RunResult } from "../runner/result.js";
+import { commandsOf } from "./commands.js";
 import { matrixOf, partsOf } from "./matrix.js";
 import { templates } from "./templates.js";
 import { anomalyLines, countLines, headline, someOf } from "./wording.js";
@@ -41,7 +42,7 @@ function testOf(result: CaseResult) {
     countLines(result)
       .map(({ name, text }) => `${name} ${text}`)
       .join(", "),
-    result.rerun && `Rerun: ${result.rerun}`,
+    ...commandsOf(result).map(({ label, words }) => `${label}: ${words.join("")}`),
   ].filter(Boolean);
   return { name: result.id, ms: result.durationMs, element: ELEMENTS[result.outcome], message: lines[0] ?? "", lines };
 }

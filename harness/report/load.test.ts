@@ -23,7 +23,7 @@ test("every report of a story gives its rate, its peak in flight and what its fa
   const load = "0.5 events a second (0 between faults), and at most 2 in flight";
   for (const text of [terminal, markdown]) expect(text).toContain(`${load}; kill met 2 (2 at once)`);
   expect(html).toContain(load);
-  expect(html).toContain("<td>kill</td><td>kafka-1</td><td>2</td><td>2</td>");
+  expect(html.replaceAll(' class="whole"', "")).toContain("<td>kill</td><td>kafka-1</td><td>2</td><td>2</td>");
   expect(json.cases[0].load).toMatchObject({ eventsPerSecond: 0.5, faults: [{ eventsMet: 2, mostInFlight: 2 }] });
 });
 

@@ -1,5 +1,5 @@
 import type { CaseResult } from "../runner/result.js";
-import { counted, duration } from "../support/words.js";
+import { counted } from "../support/words.js";
 
 type Load = NonNullable<CaseResult["load"]>;
 
@@ -48,16 +48,4 @@ export function loadLine({ load, chaos }: CaseResult, mostFaults = 3): string {
     );
   const omitted = faults.length - met.length;
   return [loadInWords([load]), ...met, ...(omitted > 0 ? [`the report has ${counted(omitted)} more`] : [])].join("; ");
-}
-
-/** A story's faults under a header row. */
-export function trafficTable({ load }: CaseResult): string[][] {
-  const rows = (load?.faults ?? []).map(({ atMs, name, target, eventsMet, mostInFlight }) => [
-    duration(atMs),
-    name,
-    target,
-    counted(eventsMet),
-    counted(mostInFlight),
-  ]);
-  return rows.length > 0 ? [["At", "Fault", "Target", "Events", "In flight"], ...rows] : [];
 }

@@ -1,9 +1,20 @@
 import type { CaseResult, RunResult } from "../runner/result.js";
 import { abridge, counted, duration, printable } from "../support/words.js";
 import { coverage, faultTable } from "./chaos.js";
+import { commandsOf, SOME_FOLDER } from "./commands.js";
+import { faultInWords } from "./likely-fault.js";
 import { loadLine } from "./load.js";
 import { matrixOf, partsOf } from "./matrix.js";
-import { anomalyLines, firstLine, headline, needsAttention, someOf, standingCounts, totals } from "./wording.js";
+import {
+  anomalyLines,
+  conclusionsOf,
+  firstLine,
+  gravestFirst,
+  headline,
+  someOf,
+  standingCounts,
+  verdictOf,
+} from "./wording.js";
 
 /** GitHub drops a step summary of over 1 MiB. */
 const MAX_CASES_IN_DETAIL = 25;
@@ -26,7 +37,7 @@ export const versionsOf = ({ versions }: RunResult): string =>
 
 /** The run for GitHub's step summary: the outcome, what needs attention, then the matrix. */
 export function markdownSummary(run: RunResult): string {
-  const attention = run.cases.filter(needsAttention).sort((a, b) => a.outcome.localeCompare(b.outcome));
+  const attention = gravestFirst(run);
   const omitted = attention.length - MAX_CASES_IN_DETAIL;
   const { brokers, rows } = matrixOf(run.cases);
   const matrix = rows.map(({ name, cases }) => [
@@ -45,12 +56,9 @@ export function markdownSummary(run: RunResult): string {
     );
   const blocks = [
     `## brokerproof ${markdownText(run.command)}: ${run.outcome}`,
-    `${totals(run)}.`,
+    `${markdownText(verdictOf(run))}.`,
     run.reason !== undefined && `This run can't pass: ${markdownText(run.reason)}`,
-    ...(run.sections ?? []).flatMap(({ title, lines }) => [
-      `### ${markdownText(title)}`,
-      lines.map((line) => `- ${markdownText(line)}`).join("\n"),
-    ]),
+    ...conclusionsOf(run).flatMap(({ title, lines }) => [`### ${markdownText(title)}`, lines.map(listItem).join("\n")]),
     ...attention.slice(0, MAX_CASES_IN_DETAIL).flatMap(inDetail),
     omitted > 0 && `The report has ${counted(omitted)} more that need attention.`,
     ...(run.cases.length > 0
@@ -73,6 +81,10 @@ export function markdownSummary(run: RunResult): string {
   return `${blocks.filter(Boolean).join("\n\n")}\n`;
 }
 
+/** An indented line belongs to the one before it, and its leading sign is no bullet. */
+const listItem = (line: string): string =>
+  `${line.startsWith(" ") ? "  " : ""}- ${markdownText(line.trimStart()).replace(/^[-+]/, "\\$&")}`;
+
 function scheduledFaults(result: CaseResult): string[] {
   const table = faultTable(result);
   // The evidence is left to the report, for its length.
@@ -94,6 +106,7 @@ function inDetail(result: CaseResult): string[] {
   const facts = [
     ["Why", firstLine(headline(result))],
     ["What happened", result.summary],
+    faultInWords(result),
     ["Setting", result.setting],
     ["Load", loadLine(result)],
     ...anomalyLines(result).map(({ name, status, ids }) => [`${name} (${status})`, someOf(ids)]),
@@ -102,6 +115,9 @@ function inDetail(result: CaseResult): string[] {
     `### ${result.outcome.toUpperCase()} ${markdownText(result.id)}`,
     facts.flatMap(([label = "", text]) => (text ? `- ${label}: ${markdownText(text)}` : [])).join("\n"),
     // An indented block has no closing mark for its text to imitate.
-    ...(result.rerun ? ["Rerun it:", `    ${printable(result.rerun)}`] : []),
+    ...commandsOf(result).flatMap(({ label, words }) => [
+      `${label} it${words.length > 1 ? `, with the run folder's path in place of \`${SOME_FOLDER}\`` : ""}:`,
+      `    ${printable(words.join(""))}`,
+    ]),
   ];
 }

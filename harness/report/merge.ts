@@ -7,6 +7,7 @@ import { resultPath } from "../runner/run-folder.js";
 import { outcomeOfRun } from "../runner/twins.js";
 import { UsageError } from "../support/errors.js";
 import { abridge, printable } from "../support/words.js";
+import { SHRUNK_SCHEDULE } from "./commands.js";
 
 export interface RunPart {
   folder: string;
@@ -65,7 +66,7 @@ export function mergeRuns(parts: readonly RunPart[]): RunResult {
 /** The merged folder gets the histories and logs too, so that it can be judged again like any other. */
 export async function copyCases(parts: readonly RunPart[], destination: string): Promise<void> {
   for (const { folder, run } of parts) {
-    for (const { id } of run.cases) {
+    for (const id of [...run.cases.map((result) => result.id), ...(run.shrink ? [SHRUNK_SCHEDULE] : [])]) {
       if (existsSync(join(folder, id))) await cp(join(folder, id), join(destination, id), { recursive: true });
     }
   }

@@ -3,18 +3,25 @@ import colors from "picocolors";
 import type { CaseResult, Outcome, RunResult } from "../runner/result.js";
 import { abridge, duration, printable } from "../support/words.js";
 import { coverage, faultTable } from "./chaos.js";
+import { commandsOf, commandsOfRun, type NextCommand } from "./commands.js";
+import { faultInWords } from "./likely-fault.js";
 import { loadLine, shortfall } from "./load.js";
-import { stateTable } from "./state-table.js";
+import { NOT_RECORDED, stateTable } from "./state-table.js";
 import {
   anomalyLines,
+  concludesFromCases,
+  conclusionsOf,
   countLines,
+  doubtOf,
   firstLine,
+  furtherLines,
+  gravestFirst,
   headline,
   needsAttention,
   someOf,
   standingOf,
   timing,
-  totals,
+  verdictOf,
   type Standing,
 } from "./wording.js";
 
@@ -22,6 +29,8 @@ const WIDTH = 116;
 const NOTICEABLE_MS = 500;
 const SAME = "same";
 const MOST_FAULTS = 50;
+const MOST_TOLD = 5;
+const MOST_FURTHER_LINES = 8;
 const INDENT = "  ";
 // picocolors also colours whatever runs in CI, where output is often read from a file.
 const paint = colors.createColors(colors.isColorSupported && (process.stdout.isTTY || !!process.env.FORCE_COLOR));
@@ -34,20 +43,36 @@ const COLOURS: Record<Standing | Outcome, (text: string) => string> = {
   skipped: paint.dim,
 };
 
-/** A case as a block of lines, with no line break at its end. */
-export function formatCase(result: CaseResult): string {
-  const colour = COLOURS[standingOf(result)];
-  const [gist = "", ...detail] = headline(result).split(/\r?\n/).map(printable);
-  const took = result.durationMs > 0 ? paint.dim(` (${duration(result.durationMs)})`) : "";
-  const title = `${paint.bold(`${colour(result.outcome.toUpperCase())} ${printable(result.id)}`)}  ${colour(gist)}${took}`;
-  if (result.outcome === "skipped") return title;
+/** How much is said of a case: its outcome, also what happened, or also the counts and the broker's state. */
+export type Detail = "outcome" | "story" | "evidence";
 
-  const labelled = (label: string, text: string) => (text ? [`${paint.dim(`${label}:`)} ${printable(text)}`] : []);
+const labelled = (label: string, text: string) => (text ? [`${paint.dim(`${label}:`)} ${printable(text)}`] : []);
+const indented = (lines: readonly string[]) => lines.map((line) => INDENT + line);
+const quoted = (line: string) => `| ${printable(line)}`;
+
+function titleOf(result: CaseResult, mostOfReason = Infinity): string {
+  const colour = COLOURS[standingOf(result)];
+  const gist = printable(abridge(firstLine(headline(result)), mostOfReason));
+  return `${paint.bold(`${colour(result.outcome.toUpperCase())} ${printable(result.id)}`)}  ${colour(gist)}`;
+}
+
+const commandLines = (commands: readonly NextCommand[]) =>
+  commands.flatMap(({ label, words }) => labelled(label, words.join("")));
+
+/** A case as it is printed among others. Whatever `ofPass` is, one that went wrong has its evidence. */
+export function formatEntry(result: CaseResult, ofPass: Detail): string {
   const attention = needsAttention(result);
-  const body = [
-    ...detail.map((line) => `| ${line}`),
+  const detail = attention ? "evidence" : ofPass;
+  const title = titleOf(result) + (result.durationMs > 0 ? paint.dim(` (${duration(result.durationMs)})`) : "");
+  if (result.outcome === "skipped" || detail === "outcome") return title;
+
+  const story = [
+    ...furtherLines(result).map(quoted),
     ...labelled("Setting", result.setting),
+    ...(detail === "evidence" ? labelled(...faultInWords(result)) : []),
     ...labelled("What happened", result.summary),
+  ];
+  const evidence = [
     ...(attention ? anomalyLines(result) : []).flatMap(({ name, status, ids }) =>
       labelled(`${name} (${status})`, someOf(ids)),
     ),
@@ -57,33 +82,61 @@ export function formatCase(result: CaseResult): string {
     ...labelled("Slow load", shortfall(result.load ? [result.load] : [])),
     ...faultLines(result),
     ...labelled("Timing", timing(result, NOTICEABLE_MS)),
-    ...labelled("Rerun", attention ? result.rerun : ""),
   ];
-  return [title, ...body.map((line) => INDENT + line)].join("\n");
+  return [title, ...indented(detail === "story" ? story : [...story, ...evidence])].join("\n");
 }
 
-/** The closing lines: what needs attention, the outcome, and where the report is. */
+/** A case on its own, with all that is known of it, and no line break at its end. */
+export const formatCase = (result: CaseResult): string =>
+  [formatEntry(result, "evidence"), ...indented(labelled("Rerun", needsAttention(result) ? result.rerun : ""))].join(
+    "\n",
+  );
+
+/** The closing lines, which stand on their own: the verdict, what went wrong, what to do, and where the report is. */
 export function formatTotals(run: RunResult, folder: string): string {
-  const listed = run.cases.filter(({ outcome }) => outcome !== "pass");
-  const lines = listed.flatMap((result) => [
-    `${COLOURS[result.outcome](result.outcome.toUpperCase())} ${printable(result.id)}  ${printable(abridge(firstLine(headline(result)), 200))}`,
-    ...(needsAttention(result) && result.rerun ? [`${INDENT}${paint.dim("Rerun:")} ${printable(result.rerun)}`] : []),
-  ]);
   const outcome = paint.bold(COLOURS[run.outcome](run.outcome.toUpperCase()));
+  const verdict = [
+    `${outcome} ${printable(verdictOf(run))} ${paint.dim(`(${duration(run.durationMs)})`)}`,
+    ...indented(doubtOf(run)?.split(/\r?\n/).map(printable) ?? []),
+  ];
+  const sections = conclusionsOf(run).map(({ title, lines }) => [
+    paint.bold(printable(title)),
+    ...indented(lines.map(printable)),
+  ]);
+  const ending = [
+    ...coverage(run.cases).flatMap(([label, text]) => labelled(label, abridge(text, 600))),
+    ...(run.outcome === "pass" ? aboutUnsafeCases(run) : commandLines(commandsOfRun(run, folder))),
+    ...labelled("Report", join(folder, "report.html")),
+  ];
+  return [verdict, ...(concludesFromCases(run) ? [] : troubles(run, folder)), ...sections, ending]
+    .map((lines) => lines.join("\n"))
+    .join("\n\n");
+}
+
+/** The gravest few are told in full, without saying anything twice. */
+function troubles(run: RunResult, folder: string): string[][] {
+  const told = new Set<string>();
+  const blocks = gravestFirst(run).map((result, at) => {
+    const commands = commandLines(commandsOf(result, folder));
+    if (at >= MOST_TOLD) return [titleOf(result, 200), ...indented(commands.slice(0, 1))];
+    const further = furtherLines(result).slice(0, MOST_FURTHER_LINES);
+    const fresh = further.filter((line) => !told.has(line));
+    for (const line of fresh) told.add(line);
+    const facts = [...labelled("What happened", result.summary), ...labelled(...faultInWords(result))];
+    const story = [...(result.outcome === "fail" ? facts : []), ...fresh.map(quoted)];
+    return [titleOf(result, 300), ...indented([...story, ...commands])];
+  });
+  const skipped = run.cases.filter(({ outcome }) => outcome === "skipped").map((result) => titleOf(result, 200));
+  return [...blocks.slice(0, MOST_TOLD), blocks.slice(MOST_TOLD).flat(), skipped].filter(({ length }) => length > 0);
+}
+
+function aboutUnsafeCases({ cases }: RunResult): string[] {
+  const unsafe = cases.filter((result) => standingOf(result) === "unsafe");
+  if (unsafe.length === 0) return [];
   return [
-    ...(lines.length > 0 ? [...lines, ""] : []),
-    ...(run.sections ?? []).flatMap(({ title, lines: own }) => [
-      paint.bold(printable(title)),
-      ...own.map((line) => INDENT + printable(line)),
-      "",
-    ]),
-    `${outcome} ${totals(run)} ${paint.dim(`(${duration(run.durationMs)})`)}`,
-    ...(run.reason?.split(/\r?\n/) ?? []).map((line) => INDENT + printable(line)),
-    ...coverage(run.cases).map(
-      ([label, text]) => `${INDENT}${paint.dim(`${label}:`)} ${printable(abridge(text, 600))}`,
-    ),
-    `${INDENT}${paint.dim("Report:")} ${printable(join(folder, "report.html"))}`,
-  ].join("\n");
+    "An UNSAFE case passes by showing the damage that its setting does. Avoid that setting.",
+    ...labelled("To see one in detail", unsafe.length > 1 ? (unsafe[0]?.rerun ?? "") : ""),
+  ];
 }
 
 function countsBesideState(result: CaseResult): string[] {
@@ -116,7 +169,7 @@ function stateLines(brokerState: CaseResult["brokerState"], width: number): stri
     .filter((row) => !fits(row))
     .flatMap(([name = "", ...cells]) =>
       cells.flatMap((cell, index) =>
-        cell === SAME ? [] : abridge(`${name} ${header[index + 1] ?? ""}: ${cell}`, width),
+        cell === SAME || cell === NOT_RECORDED ? [] : abridge(`${name} ${header[index + 1] ?? ""}: ${cell}`, width),
       ),
     );
   const steady = rows

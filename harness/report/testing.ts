@@ -2,12 +2,13 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ack, healthy, history, jsonLines, provenFault, send } from "../checks/testing.js";
-import type { HistoryRecord } from "../history/records.js";
+import type { Entry, HistoryRecord } from "../history/records.js";
 import { resultWithoutCase } from "../runner/rejudge.js";
 import { RESULT_FORMAT, type CaseResult, type RunResult } from "../runner/result.js";
 import { historyPath, logsPath } from "../runner/run-folder.js";
 import { outcomeOfRun } from "../runner/twins.js";
 import { describeHistory } from "../runner/verdict.js";
+import { shellWord } from "../support/words.js";
 import { writeReports } from "./write.js";
 
 // These runs are made up, and must stay out of a real CI job's summary.
@@ -45,6 +46,48 @@ export const awkwardCase = (): LiteralCase => ({
   shows: AWKWARD,
   rerun: AWKWARD,
   log: AWKWARD,
+});
+
+const scheduled = (number: number, name: string, role: string, target: string): Entry[] => [
+  { type: "aim", scheduled: number, name, role },
+  ...(["injected", "proven"] as const).map((phase) => ({
+    type: "fault" as const,
+    scheduled: number,
+    name,
+    target,
+    phase,
+  })),
+];
+const healed = (number: number, name: string, target: string): Entry => ({
+  type: "fault",
+  scheduled: number,
+  name,
+  target,
+  phase: "healed",
+});
+
+/** A chaos run whose second episode loses one event of its own, and two of the first. Its fault 2 is missed. */
+export const lostInChaos = (folder: string): LiteralCase => ({
+  id: "redis/chaos/seed-1",
+  rerun: `npx brokerproof replay ${shellWord(join(folder, "redis/chaos/seed-1/schedule.json"))} --runtime local`,
+  records: history(
+    { type: "schedule", faults: 5 },
+    scheduled(1, "pause", "replica", "redis-2"),
+    ["E1", "E2"].flatMap((event, at) => [send(event), ack(event, String(at))]),
+    healed(1, "pause", "redis-2"),
+    { type: "aim", scheduled: 2, name: "kill", role: "sentinel" },
+    { type: "missed", scheduled: 2, reason: "the cluster has no sentinel" },
+    { type: "recovered" },
+    scheduled(3, "postgres-kill", "postgres", "postgres"),
+    scheduled(4, "partition", "followers", "peers->redis-1"),
+    send("E3"),
+    scheduled(5, "disk-wipe", "primary", "redis-1"),
+    ack("E3", "2"),
+    [healed(5, "disk-wipe", "redis-1"), healed(3, "postgres-kill", "postgres")],
+    healed(4, "partition", "peers->redis-1"),
+    { type: "recovered" },
+    healthy("E4", "3"),
+  ),
 });
 
 export async function literalRun(

@@ -66,9 +66,14 @@ export function anomalyLines(result: CaseResult): AnomalyLine[] {
   });
 }
 
+/** `verify` watches a service from outside, so its cases know nothing of deliveries. */
+export const isOfService = ({ id }: CaseResult): boolean => id.split("/")[1] === "verify";
+
 /** The log and Postgres are read last, so in a history that stops early their 0 is no count. */
-export function countLines({ counts, ended }: CaseResult): { name: string; count: number; text: string }[] {
+export function countLines(result: CaseResult): { name: string; count: number; text: string }[] {
+  const { counts, ended } = result;
   return Object.entries(counts).map(([name, count]) => {
+    if (name === "delivered" && count === 0 && isOfService(result)) return { name, count, text: "not observed" };
     const unread = ended === false && count === 0 && (name === "stored" || name === "effects");
     return { name, count, text: unread ? "not read" : counted(count) };
   });
@@ -80,6 +85,9 @@ export function someOf(ids: readonly string[], shown = 5): string {
 }
 
 export const firstLine = (text: string): string => text.split(/\r?\n/)[0] ?? "";
+
+/** What a reason says after its first line. */
+export const furtherLines = (result: CaseResult): string[] => headline(result).split(/\r?\n/).slice(1);
 
 function tally(cases: readonly CaseResult[]): Record<Standing, number> {
   const counts = { fail: 0, inconclusive: 0, safe: 0, unsafe: 0, skipped: 0 };
@@ -102,6 +110,27 @@ export function standingCounts(cases: readonly CaseResult[], brief = false): str
 
 export const totals = ({ cases }: RunResult): string =>
   cases.length === 0 ? "No case ran" : `${counted(cases.length, "case")}: ${standingCounts(cases)}`;
+
+/** What follows the outcome in a run's first line: `validate`'s own verdict, or else the totals. */
+export function verdictOf(run: RunResult): string {
+  const own = run.validation?.verdict;
+  return typeof own === "string" ? own.replace(/^[A-Z]+ */, "") : totals(run);
+}
+
+/** What keeps the run from passing besides its cases. Beside a failure it is no cause of that, and must not read so. */
+export const doubtOf = ({ outcome, reason }: RunResult): string | undefined =>
+  reason !== undefined && outcome === "fail" ? `Even without its failures this run could not pass: ${reason}` : reason;
+
+/** The sections, less one that only repeats the verdict. */
+export const conclusionsOf = ({ sections = [], validation }: RunResult): NonNullable<RunResult["sections"]> =>
+  sections.filter(({ lines }) => lines.length !== 1 || lines[0] !== validation?.verdict);
+
+/** Its cases are only the steps to a conclusion of the command's own, which is what the reader came for. */
+export const concludesFromCases = ({ validation, shrink }: RunResult): boolean => (validation ?? shrink) !== undefined;
+
+/** Failed cases, then inconclusive ones. */
+export const gravestFirst = ({ cases }: RunResult): CaseResult[] =>
+  cases.filter(needsAttention).sort((a, b) => a.outcome.localeCompare(b.outcome));
 
 export function timing({ unavailableMs, recoveryMs }: CaseResult, leastMs = 0): string {
   const worthTelling = (ms: number | undefined): ms is number => ms !== undefined && ms >= leastMs;

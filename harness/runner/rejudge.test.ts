@@ -171,3 +171,14 @@ describe("a folder whose histories say what was expected", () => {
     expect(await rejudgeRun(root)).toMatchObject({ outcome: "inconclusive", reason: "the run never finished" });
   });
 });
+
+test("a failure keeps its command's own words only while its history shows the same damage", async () => {
+  const records = history(healthy("E1", "0"), provenFault, healthy("E2", "1"), { type: "effect", event: "E2" });
+  const expectation = { type: "expectation", t: 0, expected: [] };
+  const reason = "duplicate-effect (E2) after a crash\nUsual fix: an inbox";
+  const literal = { id, records: records.toSpliced(1, 0, expectation), reason };
+  await literalRun(root, [literal], { command: "verify" });
+  expect((await rejudgeRun(root)).cases[0].reason).toBe(reason);
+  await literalRun(root, [{ ...literal, anomalies: { "missing-effect": ["E1"] } }], { command: "verify" });
+  expect((await rejudgeRun(root)).cases[0].reason).toBe("unexpected duplicate-effect");
+});

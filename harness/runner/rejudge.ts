@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { stat } from "node:fs/promises";
+import { isDeepStrictEqual } from "node:util";
 import { judge } from "../checks/index.js";
 import { UsageError } from "../support/errors.js";
 import { counted } from "../support/words.js";
@@ -84,6 +85,9 @@ async function rejudgeCase(
       alone.outcome === "pass" ? twinsOf({ twin, moreTwins }).find((other) => !listed.has(other)) : undefined;
     const own: Verdict =
       absent === undefined ? alone : { outcome: "inconclusive", reason: `its twin ${absent} is not in the run` };
+    // Only the command could word a failure with its step and usual fix, and that holds while the damage is the same.
+    const isSameFailure = stored?.outcome === "fail" && isDeepStrictEqual(stored.anomalies, judgement.anomalies);
+    if (knewMore && isSameFailure && own.outcome === "fail") own.reason = stored.reason ?? own.reason;
     return { ...resultOf(own), expected, tolerated, loadIsFault, twin, moreTwins };
   }
   const own = isRecorded && stored ? verdict(judgement, stored) : undefined;

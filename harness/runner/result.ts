@@ -32,7 +32,9 @@ const scheduledFault = z.object({
   target: z.string().optional().describe("what had the role"),
   landed: z.boolean().describe("it was proven, and it met an event"),
   evidence: z.string().describe("the proof, or why there is none"),
-  atMs: z.number(),
+  episode: z.number().optional().describe("from 1; faults that overlap share one"),
+  atMs: z.number().describe("when it was due"),
+  injectedAtMs: z.number().optional(),
   eventsMet: eventsMet.optional(),
   mostInFlight: mostInFlight.optional(),
   unavailableMs: z.number().optional().describe("the longest gap between acks, from injection to recovery"),
@@ -47,6 +49,10 @@ const chaos = z.object({
   mostInFlight: mostInFlight.optional(),
   faults: z.array(scheduledFault),
   pairs: z.array(z.string()).describe("kinds that landed and were in place together, as a+b"),
+  damage: z
+    .array(z.object({ episode: z.number(), anomaly: anomalyName, events: z.number() }))
+    .optional()
+    .describe("the affected events, by the episode in or just before which they were sent"),
 });
 
 const library = z.object({

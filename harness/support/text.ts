@@ -47,7 +47,7 @@ function textOf(bytes: Buffer, path: string): Text {
   return { path, bom, content: content.slice(bom ? 1 : 0).replace(/\r\n?/g, "\n"), at: (line) => `${path}:${line}` };
 }
 
-const isInside = (folder: string, path: string): boolean => {
+export const isInside = (folder: string, path: string): boolean => {
   const way = relative(folder, path);
   return way.split(sep)[0] !== ".." && !isAbsolute(way);
 };

@@ -1,5 +1,6 @@
 import { explanation, withSource } from "../config/explain.js";
 import type { Group } from "../config/groups.js";
+import type { Annotation } from "../runner/annotation.js";
 import { beginHistory } from "../runner/record-case.js";
 import { resultWithoutCase } from "../runner/rejudge.js";
 import { RESULT_FORMAT, type RunResult } from "../runner/result.js";
@@ -10,6 +11,7 @@ import { describeHistory } from "../runner/verdict.js";
 import type { ClusterConfig } from "../settings/model.js";
 import { groupBy } from "../support/lists.js";
 import { someOf } from "../support/words.js";
+import { annotationsOfRefusal } from "./annotations.js";
 import { asJson } from "./result.js";
 
 /** Why nothing is started. */
@@ -19,6 +21,7 @@ export interface Obstacle {
   /** Settings that can't work fail. Input that is unread only leaves the verdict open. */
   fails: boolean;
   config: ClusterConfig;
+  annotations: Annotation[];
 }
 
 const REASONS: (Pick<Obstacle, "title" | "fails"> & { linesIn: (config: ClusterConfig) => string[] })[] = [
@@ -42,14 +45,16 @@ export function refusalOf(groups: readonly Group[]): Obstacle | undefined {
       const topics = same.length < groups.length ? `for ${someOf(same.flatMap(({ group }) => group.topics))}: ` : "";
       return topics + same[0].line;
     });
-    if (found[0]) return { ...reason, lines, config: found[0].group.config };
+    if (!found[0]) continue;
+    const annotations = annotationsOfRefusal(groups, reason.fails);
+    return { ...reason, lines, config: found[0].group.config, annotations };
   }
   return undefined;
 }
 
 /** Records and judges a refusal. */
 export async function refusedRun(
-  { title, lines, fails, config }: Obstacle,
+  { title, lines, fails, config, annotations }: Obstacle,
   folder: string,
   rerun: string,
 ): Promise<RunResult> {
@@ -71,6 +76,11 @@ export async function refusedRun(
     versions: {},
     cases,
     sections: [{ title, lines }],
-    validation: asJson({ promises: [], cluster: explanation(config) }),
+    validation: asJson({
+      verdict: `${fails ? "FAIL" : "INCONCLUSIVE"} before any cluster was started`,
+      promises: [],
+      cluster: explanation(config),
+      annotations,
+    }),
   };
 }

@@ -2,11 +2,14 @@ import { explanation, withSource } from "../config/explain.js";
 import { isReleaseOf, versionThatRan } from "../config/fork.js";
 import { flagFor } from "../config/resolve.js";
 import { versionInWords } from "../config/version.js";
+import type { Annotation } from "../runner/annotation.js";
 import { overallOutcome, type RunDescription, type RunResult } from "../runner/result.js";
 import { findSetting, type ClusterConfig } from "../settings/model.js";
 import { shortDuration } from "../settings/promises.js";
 import type { NonEmpty } from "../support/lists.js";
 import { counted, someOf } from "../support/words.js";
+import { annotationsOfFailure } from "./annotations.js";
+import { editsFor } from "./edits.js";
 import type { Blame, Fix } from "./fix.js";
 import type { PromiseVerdict, Verdicts } from "./validation.js";
 
@@ -32,20 +35,22 @@ function proofInWords({ changes, proven, cases, passed }: Fix): string[] {
   ].flat();
 }
 
-function fixSections(broker: string, fix: Fix): Sections {
+function fixSections(config: ClusterConfig, fix: Fix): Sections {
   const { blamed, changes, dilemmas, unexplained } = fix;
-  const flags = changes.map((change) => flagFor(broker, change, change.to)).join(" ");
+  const flags = changes.map((change) => flagFor(config.broker, change, change.to)).join(" ");
   return [
-    { title: "Settings at fault", lines: blamed.filter(({ basis }) => basis !== "inferred").map(blameInWords) },
-    { title: "Other risks", lines: blamed.filter(({ basis }) => basis === "inferred").map(blameInWords) },
     {
       title: "Smallest change",
       lines: [
-        ...(changes.length > 0 ? [flags, ...proofInWords(fix)] : []),
+        ...(changes.length > 0
+          ? [...editsFor(config, changes), `To try it as flags: ${flags}`, ...proofInWords(fix)]
+          : []),
         ...dilemmas,
         ...unexplained.map((fault) => `No setting is known to prevent the failure in ${fault}.`),
       ],
     },
+    { title: "Settings at fault", lines: blamed.filter(({ basis }) => basis !== "inferred").map(blameInWords) },
+    { title: "Other risks", lines: blamed.filter(({ basis }) => basis === "inferred").map(blameInWords) },
   ];
 }
 
@@ -141,7 +146,7 @@ type ShownVerdicts = ReturnType<typeof shown>;
 
 /** `validation` in result.json. A run that started nothing has only `cluster`, and no promises. */
 export type ValidationRecord = Pick<ShownVerdicts, "promises" | "cluster"> &
-  Partial<ShownVerdicts> & { verdict?: string; groups?: ShownVerdicts[] };
+  Partial<ShownVerdicts> & { verdict?: string; groups?: ShownVerdicts[]; annotations: Annotation[] };
 
 export function describeVerdicts(run: RunResult, groups: NonEmpty<Verdicts>): RunDescription {
   const whole = overGroups(groups);
@@ -151,18 +156,23 @@ export function describeVerdicts(run: RunResult, groups: NonEmpty<Verdicts>): Ru
     (own) => `${own.outcome.toUpperCase()} ${promiseInWords(own, whole)}: ${own.reason}`,
   );
   const fixes = groups.flatMap((group) =>
-    (group.fix ? fixSections(group.config.broker, group.fix) : []).map((section) =>
+    (group.fix ? fixSections(group.config, group.fix) : []).map((section) =>
       several ? { ...section, title: `${section.title}, ${forTopics(group)}` } : section,
     ),
   );
   return {
     sections: [
       { title: "Verdict", lines: [verdict] },
+      ...fixes,
       { title: "Promises", lines },
       { title: "Groups of topics with the same deciding settings", lines: several?.map(groupInWords) ?? [] },
-      ...fixes,
       ...configSections(whole.config, whole.notes),
     ].filter((section) => section.lines.length > 0),
-    validation: asJson({ verdict, ...shown(whole), groups: several?.map(shown) }),
+    validation: asJson({
+      verdict,
+      ...shown(whole),
+      groups: several?.map(shown),
+      annotations: annotationsOfFailure(verdict, groups),
+    }),
   };
 }

@@ -144,7 +144,7 @@ export class RedisTopic implements Topic<RedisProducerSettings, RedisConsumerSet
       length: async () => sum(await this.onEach((redis, key) => redis.xlen(key))),
       firstId: async () => ((await stream())["first-entry"] as [string] | null)?.[0] ?? "none",
       lastId: async () => String((await stream())["last-generated-id"]),
-      lastDeliveredId: async () => String((await this.groupInfo())["last-delivered-id"]),
+      lastDeliveredId: async () => ((await this.groupInfo())["last-delivered-id"] as string | undefined) ?? "no group",
       lag: () => this.lag(),
       pending: async () => (await this.pending()).map(([id, owner, , count]) => `${id} ${owner} delivered ${count}x`),
       consumers: () => this.members(),

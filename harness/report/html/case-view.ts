@@ -5,20 +5,21 @@ import type { CaseResult, RunResult } from "../../runner/result.js";
 import { historyPath } from "../../runner/run-folder.js";
 import { areTwins } from "../../runner/twins.js";
 import { UsageError } from "../../support/errors.js";
+import { counted } from "../../support/words.js";
 import { coverage, faultTable } from "../chaos.js";
-import { loadInWords, trafficTable } from "../load.js";
+import { damageByEpisode } from "../likely-fault.js";
+import { loadInWords } from "../load.js";
 import { partsOf } from "../matrix.js";
-import { flatten, NOT_RECORDED, stateTable } from "../state-table.js";
-import { anomalyLines, countLines, needsAttention } from "../wording.js";
+import { flatten, stateTable } from "../state-table.js";
+import { anomalyLines, countLines, isOfService, needsAttention } from "../wording.js";
 import { EventPaths } from "./event-paths.js";
 import { nodeLogs } from "./logs.js";
 import { Plots } from "./plots.js";
-import { Timeline } from "./timeline.js";
+import { Timeline, type TimelineView } from "./timeline.js";
 
 const MAX_CASES_WITH_LOG_TAILS = 20;
-const MAX_STORY_FAULTS = 300;
 /** Whatever logs besides these is a node of the cluster. */
-const NOT_A_NODE = /^(toxiproxy|postgres|publisher|java-|reader|stage|worker|consumer|undisturbed|payments)/;
+const NOT_A_NODE = /^(toxiproxy|tap|postgres|publisher|java-|reader|stage|worker|consumer|undisturbed|payments)/;
 
 /** The count at which each anomaly first shows. */
 const LAYERS: Record<AnomalyName, keyof CaseResult["counts"]> = {
@@ -46,7 +47,8 @@ const LAYERS: Record<AnomalyName, keyof CaseResult["counts"]> = {
 export async function caseView(folder: string, run: RunResult, result: CaseResult, pathBudgetBytes: number) {
   const withTails = run.cases.filter(needsAttention).slice(0, MAX_CASES_WITH_LOG_TAILS).includes(result);
   const logs = await nodeLogs(folder, result.id, withTails);
-  const nodes = logs.map(({ node }) => node).filter((node) => !NOT_A_NODE.test(node));
+  const processes = logs.map(({ node }) => node);
+  const shown = await evidence(historyPath(folder, result.id), result, processes, pathBudgetBytes);
   const twins = run.cases.filter((other) => areTwins(result, other));
   const anomalies = anomalyLines(result);
   const most = Math.max(1, ...Object.values(result.counts));
@@ -54,22 +56,23 @@ export async function caseView(folder: string, run: RunResult, result: CaseResul
     result,
     logs,
     anomalies,
-    twins: twins.map((twin) => ({ twin, differences: differences(result, twin) })),
+    twins: twins.map((twin) => ({ twin, ...differences(result, twin) })),
     funnel: countLines(result).map(({ name, count, text }) => ({
       name,
       text,
       percent: Math.round((100 * count) / most),
       anomalies: anomalies.filter((anomaly) => LAYERS[anomaly.name] === name),
     })),
-    faultTable: result.chaos ? faultTable(result) : trafficTable(result).slice(0, MAX_STORY_FAULTS + 1),
+    faultTable: result.chaos ? faultTable(result) : storyFaults(result, shown.timeline),
+    episodes: damageByEpisode(result),
     coverage: result.chaos || !result.load ? coverage([result]) : [["Load", loadInWords([result.load])]],
     state: stateTable(result.brokerState),
     settings: flatten(result.settings).filter(([, value]) => value !== "{}"),
-    ...(await evidence(historyPath(folder, result.id), result, nodes, pathBudgetBytes)),
+    ...shown,
   };
 }
 
-async function evidence(path: string, result: CaseResult, nodes: string[], pathBudgetBytes: number) {
+async function evidence(path: string, result: CaseResult, processes: string[], pathBudgetBytes: number) {
   if (!existsSync(path)) return {};
   const paths = new EventPaths(result, pathBudgetBytes);
   const timeline = new Timeline(paths.affected);
@@ -85,15 +88,31 @@ async function evidence(path: string, result: CaseResult, nodes: string[], pathB
     if (error instanceof UsageError) return { hasHistory: true, unreadable: error.message };
     throw error;
   }
-  const drawn = timeline.view(nodes, partsOf(result.id).broker);
+  const nodes = processes.filter((name) => !NOT_A_NODE.test(name));
+  // A service's faults are aimed at its statements, requests and events as well as at processes.
+  const laneOf = (target: string) =>
+    isOfService(result) ? (processes.find((name) => name === target.split(" ")[0]) ?? "its steps") : target;
+  const drawn = timeline.view(nodes, partsOf(result.id).broker, laneOf);
   return { hasHistory: true, timeline: drawn, affected: paths.view(timeline.faults, drawn), plots: plots.view() };
 }
 
-function differences(result: CaseResult, twin: CaseResult): { name: string; here: string; there: string }[] {
-  return stateTable({ here: result.settings, there: twin.settings })
-    .rows.filter(({ changed, cells }) => changed && !cells.includes("{}"))
-    .map(({ name, cells }) => {
-      const [here = "", there = ""] = cells.map((cell) => (cell === NOT_RECORDED ? "not set" : cell));
-      return { name, here, there };
-    });
+/** A story's faults under a header row, numbered as on the timeline. */
+function storyFaults({ load }: CaseResult, timeline: TimelineView | undefined): string[][] {
+  const traffic = [...(load?.faults ?? [])];
+  const rows = (timeline?.windows ?? []).map(({ number, when, name, target, wasInjected, proof }) => {
+    const met = wasInjected ? traffic.shift() : undefined;
+    const figures = met ? [counted(met.eventsMet), counted(met.mostInFlight)] : ["", ""];
+    return [String(number), when, name, target, ...figures, proof];
+  });
+  return rows.length > 0
+    ? [["#", "At", "Fault", "Target", "Events", "In flight", "Proof that it landed"], ...rows]
+    : [];
+}
+
+/** What each of two twins sets that the other doesn't, as `name=value`. Neither records the defaults that it leaves. */
+function differences(result: CaseResult, twin: CaseResult): { here: string[]; there: string[] } {
+  const pairs = ({ settings }: CaseResult) =>
+    flatten(settings).flatMap(([name, value]) => (value === "{}" ? [] : `${name}=${value}`));
+  const [here, there] = [pairs(result), pairs(twin)];
+  return { here: here.filter((pair) => !there.includes(pair)), there: there.filter((pair) => !here.includes(pair)) };
 }

@@ -3,6 +3,8 @@ import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import type { RunResult } from "../../runner/result.js";
 import { abridge, counted, duration } from "../../support/words.js";
+import { commandsOf, commandsOfRun, SOME_FOLDER } from "../commands.js";
+import { faultInWords } from "../likely-fault.js";
 import { matrixOf, partsOf } from "../matrix.js";
 import { pagePath, templates } from "../templates.js";
 import * as wording from "../wording.js";
@@ -22,15 +24,18 @@ const LABELS: Record<wording.Standing, string> = {
 
 /** Encoded part by part, so that no id can name a scheme or another host. */
 const url = (path: string): string => Buffer.from(path).toString().split("/").map(encodeURIComponent).join("/");
-const helpers = { ...wording, abridge, counted, duration, partsOf, url, GLYPHS, LABELS };
+const advice = { commandsOf, commandsOfRun, faultInWords, SOME_FOLDER };
+const helpers = { ...wording, ...advice, abridge, counted, duration, partsOf, url, GLYPHS, LABELS };
 
 /** One page that needs nothing else: no network, and no file beside it. */
 export async function htmlReport(folder: string, run: RunResult): Promise<string> {
   const withAnomalies = run.cases.filter((result) => wording.anomalyNames(result).length > 0).length;
+  // Such a run opens on its one case.
+  const isSingle = run.cases.length === 1 && !wording.concludesFromCases(run);
   const casePages = [];
   for (const result of run.cases) {
     const view = await caseView(folder, run, result, PATH_BUDGET_BYTES / Math.max(1, withAnomalies));
-    casePages.push(templates.render("case", { ...helpers, run, ...view }));
+    casePages.push(templates.render("case", { ...helpers, run, isSingle, ...view }));
   }
 
   const uplot = (name: string) => createRequire(import.meta.url).resolve(`uplot/dist/${name}`);
@@ -38,11 +43,15 @@ export async function htmlReport(folder: string, run: RunResult): Promise<string
     (await Promise.all(paths.map((path) => readFile(path, "utf8")))).join("\n");
   const style = await joined(uplot("uPlot.min.css"), pagePath("report.css"), pagePath("case.css"));
   // A browser hashes the script after turning its line endings into LF.
-  const script = (await joined(uplot("uPlot.iife.min.js"), pagePath("client.js"))).replaceAll("\r\n", "\n");
+  const script = (await joined(uplot("uPlot.iife.min.js"), pagePath("plots.js"), pagePath("client.js"))).replaceAll(
+    "\r\n",
+    "\n",
+  );
   const scriptHash = createHash("sha256").update(script).digest("base64");
   return templates.render("report", {
     ...helpers,
     run,
+    isSingle,
     matrix: matrixOf(run.cases),
     casePages,
     style,

@@ -2,6 +2,7 @@ import { FaultLog, type ObservedFault } from "../../checks/fault-log.js";
 import { isStateMoment } from "../../checks/index.js";
 import type { HistoryRecord } from "../../history/records.js";
 import { abridge, counted, duration } from "../../support/words.js";
+import { stacked } from "./fault-bars.js";
 import { clock, SCALE_WIDTH, TimeScale } from "./time-scale.js";
 
 const TRACK_HEIGHT = 20;
@@ -10,7 +11,7 @@ const MAX_LANES_OF_A_KIND = 16;
 const MAX_FAULTS = 300;
 const PRODUCER = "producer";
 const POSTGRES = "postgres";
-const TRACK_ORDER = ["fault", "sent", "acknowledged", "failed", "delivered", "step", "progress", "effect"];
+const TRACK_ORDER = ["sent", "acknowledged", "failed", "delivered", "step", "progress", "effect"];
 
 /** Where and when a record is drawn. The final reads have no place: they say what is there, not since when. */
 export function spotOf(record: HistoryRecord): { lane: string; track: string; t: number } | undefined {
@@ -35,9 +36,8 @@ export function spotOf(record: HistoryRecord): { lane: string; track: string; t:
 }
 
 /** A link's fault is drawn on the node that the link leads to. */
-const lanesOf = ({ target }: ObservedFault): string[] => [
-  ...new Set(target.split(", ").map((name) => (name.split("->").at(-1) ?? name).replace(/^publisher.*/, PRODUCER))),
-];
+const targetsOf = ({ target }: ObservedFault): string[] =>
+  target.split(", ").map((name) => (name.split("->").at(-1) ?? name).replace(/^publisher.*/, PRODUCER));
 
 type Tracks = Map<string, { healthy: number[]; affected: number[] }>;
 export type TimelineView = NonNullable<ReturnType<Timeline["view"]>>;
@@ -49,6 +49,8 @@ export class Timeline {
     [PRODUCER, new Map()],
     [POSTGRES, new Map()],
   ]);
+  /** The numbers that a schedule gave its faults. Those that it missed leave gaps. */
+  private readonly numbers = new Map<ObservedFault, number | undefined>();
   private readonly probes = new Map<string, number>();
 
   constructor(private readonly affected: ReadonlySet<string>) {}
@@ -58,7 +60,10 @@ export class Timeline {
   }
 
   observe(record: HistoryRecord): void {
-    if (record.type === "fault") this.faultLog.fault(record);
+    if (record.type === "fault") {
+      const fault = this.faultLog.fault(record);
+      if (record.phase === "injected") this.numbers.set(fault, record.scheduled);
+    }
     if (record.type === "probe" && record.moment && isStateMoment(record.moment))
       this.probes.set(record.moment, record.t);
     const spot = spotOf(record);
@@ -73,7 +78,7 @@ export class Timeline {
   }
 
   /** Nodes are known by their logs and their faults. Where there are neither, one lane stands for the `cluster`. */
-  view(loggedNodes: string[], cluster: string) {
+  view(loggedNodes: string[], cluster: string, laneOf: (target: string) => string) {
     const { faults } = this;
     const marks = [...this.lanes.values()].flatMap((lane) =>
       [...lane.values()].flatMap((t) => [t.healthy, t.affected]),
@@ -87,16 +92,16 @@ export class Timeline {
       const { name, target, proof, injectedAt, provenAt, healedAt } = fault;
       const from = injectedAt ?? provenAt ?? healedAt ?? 0;
       return {
-        number: index + 1,
+        number: this.numbers.get(fault) ?? index + 1,
+        wasInjected: injectedAt !== undefined,
         name: abridge(name),
         target: abridge(target, 200),
-        proof: abridge(proof ?? "", 500),
-        lanes: lanesOf(fault),
+        proof: provenAt === undefined ? "none" : `${abridge(proof || "proven", 500)}, at ${clock(provenAt)}`,
+        lanes: targetsOf(fault).map(laneOf),
         from: scale.x(from),
         to: healedAt === undefined ? SCALE_WIDTH : scale.x(healedAt),
         provenX: provenAt === undefined ? undefined : scale.x(provenAt),
         when: `${clock(from)}, ${healedAt === undefined ? "never healed" : `for ${duration(healedAt - from)}`}`,
-        provenAt: provenAt === undefined ? undefined : clock(provenAt),
         seconds: [from / 1000, healedAt === undefined ? null : healedAt / 1000],
       };
     });
@@ -110,9 +115,9 @@ export class Timeline {
 
     let height = 0;
     const lanes = [PRODUCER, ...nodes.sort(byName), ...workers.sort(byName), POSTGRES].map((name) => {
-      const own = windows.filter((window) => window.lanes.includes(name));
+      const rows = stacked(windows.filter((window) => window.lanes.includes(name)));
       const recorded = this.lanes.get(name);
-      const names = TRACK_ORDER.filter((track) => (track === "fault" ? own.length > 0 : recorded?.has(track)));
+      const names = [...rows.map(() => "fault"), ...TRACK_ORDER.filter((track) => recorded?.has(track))];
       const top = height;
       height += names.length > 0 ? names.length * TRACK_HEIGHT + 2 * LANE_PADDING : TRACK_HEIGHT;
       const tracks = names.map((track, index) => {
@@ -123,7 +128,7 @@ export class Timeline {
           count: times ? counted(times.healthy.length + times.affected.length) : "",
           healthy: spots(times?.healthy),
           affected: spots(times?.affected),
-          windows: track === "fault" ? own : [],
+          windows: rows[index] ?? [],
         };
       });
       return { name, label: abridge(name, 18), top, bottom: height, tracks };

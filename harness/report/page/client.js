@@ -1,97 +1,6 @@
-// The page is complete without this script. It adds the plots, an event's trace on the timeline, and the search.
-/* global uPlot */
+// The page can be read without its scripts. This one adds an event's trace, the searches and the commands' buttons.
 
-/**
- * @typedef {object} Plot
- * @property {{ label: string, points: [seconds: number, value: number | null][] }[]} series
- * @property {[from: number, to: number | null][]} faults
- * @property {boolean} logarithmic
- * @property {number} untilSeconds
- */
-
-const PLOT_HEIGHT = 220;
-/** uPlot's mode in which a line's gap reaches to its own next point, not to another line's. */
-const WIDEN_GAPS = 2;
-/** Each line differs in its dashes too, so that the plots read without colour. */
-const LINES = [
-  { colour: "--fail", dash: [], width: 2 },
-  { colour: "--link", dash: [7, 4], width: 1.5 },
-  { colour: "--ink", dash: [2, 3], width: 1.5 },
-];
-
-/** @param {string} name */
-const colour = (name) => () => getComputedStyle(document.body).getPropertyValue(name);
-
-/** @param {HTMLElement} element */
-function drawPlot(element) {
-  /** @type {Plot} */
-  const { series: lines, faults, logarithmic, untilSeconds } = JSON.parse(element.dataset.plot ?? "");
-  const rule = { stroke: colour("--rule"), width: 1 };
-  /** @type {uPlot.Axis} */
-  const powersOfTen = {
-    splits: (_, _axis, min, max) =>
-      Array.from({ length: 9 }, (_, n) => 10 ** (n - 1)).filter((v) => v >= min && v <= max),
-    filter: (_, splits) => splits,
-  };
-  const axis = { font: "11px Inter, system-ui, sans-serif", stroke: colour("--quiet"), grid: rule, ticks: rule };
-
-  /** @param {uPlot} plot */
-  const shadeFaults = (plot) => {
-    const { ctx, bbox } = plot;
-    /** @param {number} seconds */
-    const x = (seconds) => Math.min(bbox.left + bbox.width, Math.max(bbox.left, plot.valToPos(seconds, "x", true)));
-    ctx.save();
-    Object.assign(ctx, { fillStyle: colour("--unsafe")(), globalAlpha: 0.14 });
-    for (const [from, to] of faults)
-      ctx.fillRect(x(from), bbox.top, Math.max(1, x(to ?? Infinity) - x(from)), bbox.height);
-    ctx.restore();
-  };
-
-  /** @type {uPlot.Options} */
-  const options = {
-    width: element.clientWidth,
-    height: PLOT_HEIGHT,
-    scales: {
-      x: { time: false, range: [0, untilSeconds] },
-      y: logarithmic ? { distr: 3 } : { range: (_, _min, max) => [0, Math.max(1, max * 1.1)] },
-    },
-    axes: [
-      { ...axis, size: 30, values: (_, splits) => splits.map((seconds) => `${seconds} s`) },
-      { ...axis, size: 60, ...(logarithmic && powersOfTen) },
-    ],
-    legend: { markers: { dash: (_, index) => ["solid", "dashed", "dotted"][index - 1] ?? "solid" } },
-    series: [
-      { label: "at", value: (_, seconds) => `${seconds} s` },
-      ...lines.map(({ label }, index) => ({
-        label,
-        ...LINES[index],
-        stroke: colour(LINES[index]?.colour ?? "--ink"),
-        // A value between two gaps has no line to be seen by.
-        points: { show: true, size: index === 0 ? 3 : 1.5, width: 0, fill: colour(LINES[index]?.colour ?? "--ink") },
-      })),
-    ],
-    hooks: { drawClear: [shadeFaults] },
-  };
-  const data = uPlot.join(
-    lines.map(({ points }) => [points.map(([seconds]) => seconds), points.map(([, value]) => value)]),
-    lines.map(() => [WIDEN_GAPS, WIDEN_GAPS]),
-  );
-  return new uPlot(options, data, element);
-}
-
-/** @type {Map<Element, uPlot>} */
-const plots = new Map();
-// A plot has a width only once its case is shown, so that is when it is drawn.
-const resizing = new ResizeObserver((entries) => {
-  for (const { target } of entries) {
-    if (!(target instanceof HTMLElement) || target.clientWidth === 0) continue;
-    const plot = plots.get(target);
-    if (plot) plot.setSize({ width: target.clientWidth, height: PLOT_HEIGHT });
-    else plots.set(target, drawPlot(target));
-  }
-});
-for (const element of document.querySelectorAll(".plot")) resizing.observe(element);
-matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => plots.forEach((plot) => plot.redraw()));
+const PATHS_AT_FIRST = 10;
 
 /** @param {Element} section */
 function traceOpenEvent(section) {
@@ -103,14 +12,83 @@ function traceOpenEvent(section) {
   page?.querySelector(".followed")?.setAttribute("d", spots.map((spot) => `M${spot}h.01`).join(""));
 }
 
+/**
+ * Whether a text has every word that was searched for.
+ * @param {string} text
+ * @param {string} search
+ */
+const matches = (text, search) =>
+  search
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => text.toLowerCase().includes(word));
+
 for (const section of document.querySelectorAll(".paths")) {
+  const [search, more] = [section.querySelector("input"), section.querySelector("button")];
+  const paths = [...section.querySelectorAll("details")];
+  let most = PATHS_AT_FIRST;
+  const list = () => {
+    const found = paths.filter((path) => matches(path.firstElementChild?.textContent ?? "", search?.value ?? ""));
+    const listed = new Set(found.slice(0, most));
+    for (const path of paths) path.hidden = !listed.has(path);
+    if (more) Object.assign(more, { hidden: found.length <= most, textContent: `Show more (${found.length - most})` });
+    return found;
+  };
+  list();
   traceOpenEvent(section);
   section.addEventListener("toggle", () => traceOpenEvent(section), { capture: true });
-  const search = section.querySelector("input");
-  search?.addEventListener("input", () => {
-    const wanted = search.value.trim().toLowerCase();
-    for (const path of section.querySelectorAll("details")) {
-      path.hidden = !path.firstElementChild?.textContent.toLowerCase().includes(wanted);
+  search?.addEventListener("input", list);
+  more?.addEventListener("click", () => {
+    const next = most;
+    most *= 5;
+    list()[next]?.querySelector("summary")?.focus();
+  });
+}
+
+const caseSearch = document.querySelector("#find-case");
+if (caseSearch instanceof HTMLInputElement) {
+  caseSearch.hidden = false;
+  caseSearch.addEventListener("input", () => {
+    for (const chip of document.querySelectorAll(".chip")) {
+      chip.toggleAttribute("hidden", !matches(`${chip.id.slice("at:".length)} ${chip.textContent}`, caseSearch.value));
     }
   });
 }
+
+// A page on disk lies in its run folder, wherever that has been moved to.
+if (location.protocol === "file:") {
+  const path = decodeURIComponent(new URL(".", location.href).pathname.slice(0, -1));
+  const word = /^[\w@%+=:,./-]*$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
+  for (const folder of document.querySelectorAll(".run-folder")) folder.textContent = word;
+  for (const note of document.querySelectorAll(".folder-note")) note.remove();
+}
+
+for (const button of document.querySelectorAll(".copy")) {
+  const command = button.previousElementSibling;
+  if (!command) continue;
+  button.removeAttribute("hidden");
+  button.addEventListener("blur", () => (button.textContent = "Copy"));
+  button.addEventListener("click", async () => {
+    // Where the browser withholds its clipboard, the selection is left for the user to copy.
+    getSelection()?.selectAllChildren(command);
+    try {
+      await navigator.clipboard.writeText(command.textContent);
+      button.textContent = "Copied";
+    } catch {
+      button.textContent = "Selected";
+    }
+  });
+}
+
+/** @type {{ link: HTMLElement, y: number } | undefined} */
+let leftAt;
+document.querySelector("#overview")?.addEventListener("click", ({ target }) => {
+  const link = target instanceof Element && target.closest("a");
+  if (link) leftAt = { link, y: scrollY };
+});
+addEventListener("hashchange", () => {
+  if (!leftAt || document.querySelector(".case:target")) return;
+  leftAt.link.focus({ preventScroll: true });
+  scrollTo(0, leftAt.y);
+  leftAt = undefined;
+});

@@ -203,7 +203,7 @@ export const CONFIGS: [name: string, args: string, expected?: Expected][] = [
   [
     "kafka/older",
     `${KAFKA} --require no-loss --kafka-version 4.1.1`,
-    { ...proven("no-loss", "version"), says: /^FAIL no-loss on Kafka 4\.1\.1[^]*^--kafka-version 4\.3\.1$/m },
+    { ...proven("no-loss", "version"), says: /^FAIL no-loss on Kafka 4\.1\.1[^]*flags: --kafka-version 4\.3\.1$/m },
   ],
   ["kafka/separate-controllers", SEPARATE, { says: /^PASS available.*controller-killed[^]*3 separate controllers/m }],
   [
