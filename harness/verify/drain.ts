@@ -3,6 +3,7 @@ import { counted, duration } from "../support/words.js";
 import type { Examination } from "./examination.js";
 import { RAISE_PATIENCE } from "./sandbox.js";
 import type { ServiceEvent } from "./script.js";
+import { Stillness } from "./stillness.js";
 
 const LONGEST_DRAIN_MS = 1_800_000;
 /** A table of retries is often read only once a minute. */
@@ -34,7 +35,8 @@ export async function drain(exam: Examination, { isThorough = false, watchMs = 0
   const { target, spec, traces, feed, givenUp } = exam;
   const closing = await sendClosingEvents(exam);
   const watchedUntil = performance.now() + watchMs;
-  let last = { state: "", changedAt: 0, hurriedAt: 0 };
+  const stillness = new Stillness();
+  let hurriedAt = 0;
   let start = { state: "", at: 0 };
   let closedAt: number | undefined;
   let freeAt = performance.now();
@@ -47,21 +49,18 @@ export async function drain(exam: Examination, { isThorough = false, watchMs = 0
   }
 
   async function look(): Promise<true | Error | undefined> {
-    // In this order: once nothing is owed and Postgres is idle, the traces that are read include all that came before.
-    const owed = await feed.owed();
-    const isBusy = await exam.db.isBusy();
-    await traces.read();
+    const { owed, isBusy } = await exam.takeStock();
     // One that was applied may wait for a retry too, which could apply it again.
     const isAwaited = (event: ServiceEvent) => (traces.parkedIn(event) ? isThorough : !traces.isAccountedFor(event));
     const missing = exam.dueEvents.filter((event) => !givenUp.has(event) && isAwaited(event));
 
     const now = performance.now();
     const state = [owed, traces.progress].join();
-    if (state !== last.state) last = { state, changedAt: now, hurriedAt: now };
+    const quietMs = stillness.msAt(state);
+    if (quietMs === 0) hurriedAt = now;
     const hasClosed = closing.every((event) => traces.isAccountedFor(event));
     if (hasClosed) closedAt ??= now;
     if (!isBusy) freeAt = now;
-    const quietMs = now - last.changedAt;
     const idleMs = Math.min(quietMs, now - upBy(state));
     const isWatched = now >= watchedUntil || exam.isConvicted;
     const hasReadAll = target.redeliversInOrder === true && !spec.request && hasClosed;
@@ -92,9 +91,9 @@ export async function drain(exam: Examination, { isThorough = false, watchMs = 0
       const slowStart = idleMs < quietMs ? " If it is slow to start again, raise --start-timeout." : "";
       return exam.failure(`${stuck}. ${exam.abandoned ?? RAISE_PATIENCE + slowStart}`);
     }
-    if (owed > 0 && now - last.hurriedAt >= (feed.hurriesAfterMs ?? Infinity) && idleMs < spec.patienceMs / 2) {
+    if (owed > 0 && now - hurriedAt >= (feed.hurriesAfterMs ?? Infinity) && idleMs < spec.patienceMs / 2) {
       // Ever more seldom, since it may disturb a service that is only slow.
-      last.hurriedAt = now + quietMs;
+      hurriedAt = now + quietMs;
       await feed.hurry();
     }
     return undefined;

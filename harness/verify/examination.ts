@@ -42,7 +42,7 @@ export class Examination extends Sandbox {
   /** A request that was never acknowledged and left nothing behind need never take effect. */
   get dueEvents(): ServiceEvent[] {
     const { traces, feed } = this;
-    return traces.events.filter((event) => traces.has(event) || feed.acknowledged.some(({ id }) => id === event.id));
+    return traces.events.filter((event) => traces.has(event) || feed.isAcknowledged(event));
   }
 
   get missing(): ServiceEvent[] {
@@ -81,11 +81,18 @@ export class Examination extends Sandbox {
   }
 
   /** Stops the rows about these events or, where the rows don't name their events, all of them. */
-  async closeGate(moment: GatePlace["moment"], events: ServiceEvent[], point?: WritePoint): Promise<Gate> {
+  private async closeGate(moment: GatePlace["moment"], events: ServiceEvent[], point?: WritePoint): Promise<Gate> {
     const canTell = point?.namesEvents ?? this.lesson.points.some(({ namesEvents }) => namesEvents);
     return this.run.use(
       await Gate.close(this.db, { moment, point, events: canTell ? events.map(({ id }) => id) : [] }),
     );
+  }
+
+  /** Sends the events. Unless there is a miss, Postgres then holds the commit of that write for one of them. */
+  async holdInCommit(events: ServiceEvent[], point: LearnedPoint) {
+    const gate = await this.closeGate("commit", events, point);
+    await this.feed.offer(events);
+    return Object.assign(gate, { miss: await this.missesGate(gate, events, point) });
   }
 
   /** Sends a burst. Unless there is a miss, Postgres then holds the first write of the event in its middle. */
@@ -96,7 +103,7 @@ export class Examination extends Sandbox {
     return Object.assign(gate, { all, middle, miss: await this.missesGate(gate, [middle]) });
   }
 
-  async missesGate(gate: Gate, events: ServiceEvent[], point?: LearnedPoint): Promise<Miss | undefined> {
+  private async missesGate(gate: Gate, events: ServiceEvent[], point?: LearnedPoint): Promise<Miss | undefined> {
     const isHeld = condition("it is held", async () => (await gate.held()).length > 0);
     const miss = await this.misses(isHeld, point ? describePoint(point) : "write that names them", events);
     return unknownUnlessRare(miss, point);
@@ -107,9 +114,10 @@ export class Examination extends Sandbox {
     const seen: { isThere?: unknown; doneAt?: number } = {};
     const settled = condition(`the service comes to its ${place}`, async () => {
       if ((seen.isThere = await isThere.holds())) return true;
-      const [owed, traces] = [await this.feed.owed(), await this.traces.read()];
+      const { owed } = await this.takeStock();
       const wasRefused = (event: ServiceEvent) => owed === 0 && !this.dueEvents.includes(event);
-      if (events.every((event) => traces.isAccountedFor(event) || wasRefused(event))) seen.doneAt ??= performance.now();
+      if (events.every((event) => this.traces.isAccountedFor(event) || wasRefused(event)))
+        seen.doneAt ??= performance.now();
       return seen.doneAt !== undefined && performance.now() - seen.doneAt > this.graceMs;
     });
     const withinMs = this.spec.patienceMs + this.graceMs;

@@ -80,7 +80,7 @@ export async function applyFirstEvent(sandbox: Sandbox, event: ServiceEvent): Pr
     const [exit] = service.exits;
     const now = performance.now();
     const since = (moment: number | undefined): number => (moment === undefined ? -1 : now - moment);
-    const owed = await feed.owed();
+    const owed = await sandbox.noteConfirmed();
     if (traces.confirmed.has(event.id)) seen.confirmedAt ??= now;
     if (seen.confirmedAt || (await feed.isJoined())) seen.joinedAt ??= now;
     seen.database ||= (await db.connectionsOf(service.role)) > 0;

@@ -4,15 +4,13 @@ import type { Examination } from "./examination.js";
 import { applyFirstEvent } from "./first-event.js";
 import { furnish, Sandbox } from "./sandbox.js";
 import type { ServiceEvent } from "./script.js";
+import { Stillness } from "./stillness.js";
 import { feedInTurn, remainsOf, TRAILING_MS } from "./undisturbed.js";
 
 /** The events that should have taken effect. A dead letter needn't, nor a request that left no row and got no 2xx. */
 export function eventsInEffect({ traces, feed, dueEvents }: Examination): ServiceEvent[] {
-  const hasRow = (event: ServiceEvent) =>
-    traces.marksAbout(event).some(({ kind }) => kind === "table") || (traces.effects?.count(event.id) ?? 0) > 0;
-  const isAcknowledged = ({ id }: ServiceEvent) => feed.acknowledged.some((each) => each.id === id);
   return dueEvents.filter((event) =>
-    traces.deadLetters.has(event.id) ? traces.isApplied(event) : isAcknowledged(event) || hasRow(event),
+    traces.deadLetters.has(event.id) ? traces.isApplied(event) : feed.isAcknowledged(event) || traces.hasRow(event),
   );
 }
 
@@ -50,19 +48,17 @@ export async function compareWithUndisturbed(
   const isDead = (id: string) => traces.deadLetters.has(id) && !events.some((event) => event.id === id);
   const marks = found.marks.filter(({ event }) => !isDead(event));
   let comparison: Comparison = { differences: [], doubts: [] };
-  let last = { progress: "", changedAt: 0 };
+  const stillness = new Stillness();
   // It may still be on its way to the same state, or pass through that on its way to another.
   const hasSettled = condition("the undisturbed run has finished", async () => {
-    const owed = await sandbox.feed.owed();
-    const isBusy = await sandbox.db.isBusy();
+    const { owed, isBusy } = await sandbox.takeStock();
     const expected = await remainsOf(sandbox, { withRows });
-    const now = performance.now();
-    if (sandbox.traces.progress !== last.progress) last = { progress: sandbox.traces.progress, changedAt: now };
+    const quietMs = stillness.msAt(sandbox.traces.progress);
     comparison = compare({ found: { ...found, marks }, expected, events: traces.events, lesson, batchTables });
     const isSame = comparison.differences.length + comparison.doubts.length === 0;
     const hasApplied = events.every((event) => sandbox.traces.isApplied(event));
     const isPlain = isSame && hasApplied && exam.missing.length === 0 && !lesson.writesLate;
-    return !isBusy && (hasApplied || owed === 0) && now - last.changedAt > (isPlain ? TRAILING_MS : spec.holdMs);
+    return !isBusy && (hasApplied || owed === 0) && quietMs > (isPlain ? TRAILING_MS : spec.holdMs);
   });
   await sandbox.until(hasSettled, spec.holdMs + spec.patienceMs);
   await sandbox.stopInstances();

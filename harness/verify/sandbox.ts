@@ -200,6 +200,21 @@ export class Sandbox {
     return (await this.until(condition(wanted.what, watch), withinMs + this.spec.patienceMs)) === "yes";
   }
 
+  /** If the service owes nothing, it has confirmed all that was sent before. Returns how many it owes. */
+  async noteConfirmed(): Promise<number> {
+    const sent = [...this.feed.acknowledged];
+    const owed = await this.feed.owed();
+    if (owed === 0) for (const { id } of sent) this.traces.confirmed.add(id);
+    return owed;
+  }
+
+  /** Reads the traces last, so that once nothing is owed and Postgres is idle they include all that came before. */
+  async takeStock(): Promise<{ owed: number; isBusy: boolean }> {
+    const stock = { owed: await this.noteConfirmed(), isBusy: await this.db.isBusy() };
+    await this.traces.read();
+    return stock;
+  }
+
   /** The service has confirmed or answered all that it was sent. */
   get owesNothing(): Condition {
     return condition("the service owes nothing", async () => (await this.feed.owed()) === 0);

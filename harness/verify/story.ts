@@ -115,7 +115,7 @@ export async function playWindow(window: Window, exam: Examination): Promise<Dam
     for (const miss of misses) if (miss) run.claim(miss.why, true);
     report(exam);
   }
-  const halfDone = exam.missing.filter((event) => traces.marksAbout(event).some(({ kind }) => kind === "table"));
+  const halfDone = exam.missing.filter((event) => traces.hasRow(event));
   const { abandoned, mayHavePutBy } = exam;
   return {
     damage,

@@ -77,9 +77,13 @@ export class Traces {
     return this.byEvent.get(id) ?? [];
   }
 
+  hasRow(event: ServiceEvent): boolean {
+    return this.marksAbout(event).some(({ kind }) => kind === "table") || (this.effects?.count(event.id) ?? 0) > 0;
+  }
+
   /** Something names it, which need not be all that it should leave. */
   has(event: ServiceEvent): boolean {
-    return this.marksAbout(event).length > 0 || (this.effects?.count(event.id) ?? 0) > 0;
+    return this.marksAbout(event).length > 0 || this.hasRow(event);
   }
 
   /** Where every undisturbed event of its topic leaves its id. */

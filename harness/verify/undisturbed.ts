@@ -5,6 +5,7 @@ import type { Mark } from "./marks.js";
 import { furnish, Sandbox, type SandboxOptions, type Taps, type Premises } from "./sandbox.js";
 import type { ServiceEvent } from "./script.js";
 import type { Journal } from "./steps.js";
+import { Stillness } from "./stillness.js";
 import type { Write } from "./writes.js";
 
 /** Time for a service that works at once to finish one event before it gets the next. */
@@ -39,7 +40,7 @@ export async function feedInTurn(sandbox: Sandbox, events: readonly ServiceEvent
   const unfinished = new Map<string, ServiceEvent>();
   for (const event of events) {
     const earlier = unfinished.get(event.key);
-    const isApplied = async () => earlier && (await feed.owed(), (await traces.read()).isApplied(earlier));
+    const isApplied = async () => earlier && (await sandbox.takeStock(), traces.isApplied(earlier));
     if (earlier) await sandbox.happens(condition(`${earlier.id} is applied`, isApplied), sandbox.graceMs);
 
     const before = traces.marks.length;
@@ -56,19 +57,18 @@ export async function feedInTurn(sandbox: Sandbox, events: readonly ServiceEvent
 
 /** Until nothing has changed for a whole hold. */
 async function watchIdle(sandbox: Sandbox): Promise<UndisturbedRun["idleFrom"]> {
-  const { feed, traces, spec } = sandbox;
-  let [progress, changedAt, writes] = ["", 0, 0];
+  const { traces, spec } = sandbox;
+  const stillness = new Stillness();
+  let writes = 0;
   const isIdle = condition("the service has finished with no fault", async () => {
-    const owed = await feed.owed();
-    const now = Date.now();
-    await traces.read();
-    if (progress !== traces.progress) [progress, changedAt] = [traces.progress, now];
-    if (now - changedAt < TRAILING_MS) writes = traces.writes.length;
+    const { owed } = await sandbox.takeStock();
+    const quietMs = stillness.msAt(traces.progress);
+    if (quietMs < TRAILING_MS) writes = traces.writes.length;
     const hasHadAll = owed === 0 || traces.events.every((event) => traces.isApplied(event));
-    return hasHadAll && now - changedAt > Math.max(spec.holdMs, SHORTEST_WATCH_MS);
+    const isOver = hasHadAll && quietMs > Math.max(spec.holdMs, SHORTEST_WATCH_MS);
+    return isOver && { atEpochMs: Date.now() - quietMs + TRAILING_MS, writes };
   });
-  await sandbox.until(isIdle, spec.holdMs + spec.patienceMs);
-  return { atEpochMs: changedAt + TRAILING_MS, writes };
+  return sandbox.until(isIdle, spec.holdMs + spec.patienceMs);
 }
 
 async function takeJournal(taps: Taps): Promise<Journal> {

@@ -1,8 +1,9 @@
+import { groupBy } from "../../support/lists.js";
 import { masked } from "../../support/masking.js";
 import { abridge } from "../../support/words.js";
 import { eventsNamedIn, keysNamedIn } from "../event-ids.js";
 import { PRESENT, type Row, type Snapshot } from "./snapshot.js";
-import { seenThrough, type StableColumns } from "./stable-columns.js";
+import { seenThrough, SET, type StableColumns } from "./stable-columns.js";
 
 /** A row that is in only one of two runs, or is not the same in both. */
 export interface RowDifference {
@@ -15,8 +16,7 @@ export const textOfRow = (row: Row = {}): string => Object.values(row).join(" ")
 
 /** Takes out of `rows` one with each key of `others`, and returns the pairs. */
 function pairOff(rows: Row[], others: Row[], keyOf: (row: Row) => string | undefined): [Row, Row][] {
-  const waiting = new Map<string | undefined, Row[]>();
-  for (const other of others) if (!waiting.get(keyOf(other))?.push(other)) waiting.set(keyOf(other), [other]);
+  const waiting = new Map(groupBy(others, keyOf).map((alike) => [keyOf(alike[0]), alike]));
   waiting.delete(undefined);
   const pairs = rows.flatMap((row): [Row, Row][] => {
     const other = waiting.get(keyOf(row))?.pop();
@@ -33,14 +33,13 @@ export function rowDifferences(found: Snapshot, expected: Snapshot, stable: Stab
     if (!view) return [];
     const rowsOf = (snapshot: Snapshot) => (snapshot.get(table)?.rows ?? []).map((row) => seenThrough(view, row));
     const [extra, lacking] = [rowsOf(found), rowsOf(expected)];
+    const hasOneRow = extra.length === 1;
     pairOff(extra, lacking, (row) => JSON.stringify(row));
     const hasKey = primaryKey.length > 0 && primaryKey.every((column) => view.columns.includes(column));
     const identity = (row: Row) =>
       hasKey
         ? JSON.stringify(primaryKey.map((column) => row[column]))
-        : (eventsNamedIn(textOfRow(row))[0] ??
-          keysNamedIn(textOfRow(row))[0] ??
-          (rowsOf(found).length === 1 ? "" : undefined));
+        : (eventsNamedIn(textOfRow(row))[0] ?? keysNamedIn(textOfRow(row))[0] ?? (hasOneRow ? "" : undefined));
     const changed = pairOff(extra, lacking, identity);
     return [
       ...extra.map((row) => ({ table, found: row })),
@@ -52,7 +51,7 @@ export function rowDifferences(found: Snapshot, expected: Snapshot, stable: Stab
 
 const cells = (row: Row, isShown: (column: string) => boolean): string =>
   Object.entries(row)
-    .filter(([column, value]) => isShown(column) && value !== "(set)" && value !== PRESENT)
+    .filter(([column, value]) => isShown(column) && value !== SET && value !== PRESENT)
     .map(([column, value]) => `${column} = ${abridge(masked(value ?? "NULL"), 40)}`)
     .join(", ");
 

@@ -14,7 +14,7 @@ export interface View {
 /** By table. One that even has another number of rows from run to run has no view. */
 export type StableColumns = Map<string, View | undefined>;
 
-const SET = "(set)";
+export const SET = "(set)";
 
 export const seenThrough = ({ columns, presences }: Omit<View, "volatile">, row: Row): Row =>
   Object.fromEntries([

@@ -13,14 +13,13 @@ import type { Instance } from "../instance.js";
 import { filledIn } from "../payloads.js";
 import type { ServiceEvent } from "../script.js";
 import type { ServiceSpec } from "../service-spec.js";
-import type { Feed } from "./feed.js";
+import { Feed } from "./feed.js";
 import type { FeedContext } from "./topic-feed.js";
 
 const LONGEST_ANSWER = 1024 ** 2;
 
 /** For a service that takes requests and publishes. A 2xx is the acknowledgement, and no request is ever sent again. */
-export class RequestFeed implements Feed {
-  readonly acknowledged: ServiceEvent[] = [];
+export class RequestFeed extends Feed {
   readonly debt = "unanswered";
   readonly hurriesAfterMs: number;
   /** The last answer that was no 2xx. */
@@ -34,6 +33,7 @@ export class RequestFeed implements Feed {
     private readonly spec: ServiceSpec,
     private readonly instances: readonly Instance[],
   ) {
+    super();
     this.hurriesAfterMs = spec.holdMs;
   }
 

@@ -13,7 +13,7 @@ import { condition, within } from "../../support/wait.js";
 import { abridge } from "../../support/words.js";
 import type { ServiceEvent } from "../script.js";
 import type { Traces } from "../traces.js";
-import type { Feed } from "./feed.js";
+import { Feed } from "./feed.js";
 
 export interface FeedContext {
   run: Run;
@@ -27,8 +27,7 @@ const NO_EVENT = "";
 const placeKey = ({ partition, position }: { partition?: string; position?: string }) => `${partition} ${position}`;
 
 /** For a service that consumes. */
-export class TopicFeed implements Feed {
-  readonly acknowledged: ServiceEvent[] = [];
+export class TopicFeed extends Feed {
   readonly debt = "unconfirmed";
   readonly hurriesAfterMs: number | undefined;
   /** A payload may be bytes that don't show their event. */
@@ -40,6 +39,7 @@ export class TopicFeed implements Feed {
     /** By their variables. */
     private readonly topics: ReadonlyMap<string, Topic>,
   ) {
+    super();
     const { run, target } = context;
     this.hurriesAfterMs = target.redelivery?.afterMs;
     for (const [variable, topic] of topics) {
@@ -67,10 +67,7 @@ export class TopicFeed implements Feed {
   }
 
   async owed(): Promise<number> {
-    const sent = [...this.acknowledged];
-    const owed = sum(await this.onEach((topic) => topic.lag()));
-    if (owed === 0) for (const { id } of sent) this.context.traces.confirmed.add(id);
-    return owed;
+    return sum(await this.onEach((topic) => topic.lag()));
   }
 
   async storedCount(): Promise<number> {

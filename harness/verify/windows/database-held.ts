@@ -18,7 +18,7 @@ const middleWriteHeld = (): Round => ({
     await hold(exam);
     await noteEarlyConfirming(exam, this, await unapplied(exam, gate.all));
     const isHeld = (await gate.held()).length > 0;
-    const hasNoRow = async () => !(await exam.traces.read()).marksAbout(middle).some(({ kind }) => kind === "table");
+    const hasNoRow = async () => !(await exam.traces.read()).hasRow(middle);
     await crash(exam, `held with ${middle.id}`, isHeld ? condition(`${middle.id} has no row`, hasNoRow) : undefined);
     gate.open();
     await restart(exam);

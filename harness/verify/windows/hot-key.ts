@@ -20,18 +20,19 @@ const inOneBatch = (point?: LearnedPoint): Round => ({
     // A row that is yet to be made and one that is there may be written in different ways.
     for (let batches = point?.keys ? 1 : 2; batches > 0; batches--) {
       const events = await exam.script.eventsFor(Array<string>(BATCH).fill(key), input);
-      await using gate = await exam.closeGate("commit", events, point);
-      await exam.feed.offer(events);
-      if (!point) continue;
-      const miss = await exam.missesGate(gate, events, point);
-      if (miss) return miss;
+      if (!point) {
+        await exam.feed.offer(events);
+        continue;
+      }
+      await using gate = await exam.holdInCommit(events, point);
+      if (gate.miss) return gate.miss;
       const allWait = condition("each event waits", async () => (await gate.blocked()).length >= BATCH);
       const isHeld = condition("Postgres holds the first commit", async () => (await gate.held()).length > 0);
       await (
         await exam.run.inject(operation("held-commit", key, () => exam.happens(allWait, OVERLAP_MS), isHeld))
       ).prove();
       gate.open();
-      const areApplied = async () => (await exam.traces.read()).isApplied(events.at(-1) as ServiceEvent);
+      const areApplied = async () => (await exam.takeStock(), exam.traces.isApplied(events.at(-1) as ServiceEvent));
       await exam.happens(condition("the batch is applied", areApplied), exam.graceMs);
     }
     return undefined;
@@ -43,11 +44,8 @@ type Holding = (exam: Examination, event: ServiceEvent) => Promise<AsyncDisposab
 
 const inCommit =
   (point: LearnedPoint): Holding =>
-  async (exam, event) => {
-    const gate = await exam.closeGate("commit", [event], point);
-    await exam.feed.offer([event]);
-    return Object.assign(gate, { miss: await exam.missesGate(gate, [event], point), waiting: 1 });
-  };
+  async (exam, event) =>
+    Object.assign(await exam.holdInCommit([event], point), { waiting: 1 });
 
 const before =
   (step: ServiceStep): Holding =>
@@ -73,8 +71,7 @@ const acrossInstances = (where: string, hold: Holding, point?: LearnedPoint): Ro
     }
     const haveMet = condition("the other instance waits for it, or has applied a later event", async () => {
       const blocked = await Promise.all(instances.map(({ role }) => db.blockedOf(role)));
-      await feed.owed();
-      await traces.read();
+      await exam.takeStock();
       return blocked.filter(Boolean).length > held.waiting || later.some((event) => traces.isApplied(event));
     });
     if (!(await exam.happens(haveMet, exam.graceMs))) {

@@ -14,8 +14,7 @@ async function unblock(exam: Examination, events: ServiceEvent[]): Promise<void>
   const { traces, feed, target } = exam;
   await exam.stopInstances();
   await exam.endSessions();
-  const owed = await feed.owed();
-  await traces.read();
+  const { owed } = await exam.takeStock();
   const keptBack = events.filter((event) => !traces.isAccountedFor(event));
   for (const input of exam.inputs)
     await exam.run.until(condition("the group is moved on", () => target.skipAll(input).then(() => true)));

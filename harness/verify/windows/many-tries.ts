@@ -2,6 +2,7 @@ import { condition } from "../../support/wait.js";
 import { counted } from "../../support/words.js";
 import type { Examination } from "../examination.js";
 import type { ServiceEvent } from "../script.js";
+import { Stillness } from "../stillness.js";
 
 /** Half again as many as Spring Kafka's ten. */
 export const MANY_TRIES = 15;
@@ -13,20 +14,19 @@ export async function outlast(
   times: number,
   refusals: () => Promise<number> | number,
 ): Promise<void> {
-  const { traces, feed, spec, run } = exam;
-  let last = { count: 0, at: 0 };
+  const { traces, spec, run } = exam;
+  const stillness = new Stillness();
   const isOver = condition("it has stopped trying", async () => {
-    const [count, now] = [await refusals(), performance.now()];
-    if (count > last.count) last = { count, at: now };
+    const count = await refusals();
+    const quietMs = stillness.msAt(count);
     if (count >= times) return true;
-    const owesNothing = (await feed.owed()) === 0;
-    await traces.read();
+    const { owed } = await exam.takeStock();
     const isElsewhere = traces.deadLetters.has(event.id) || traces.parkedIn(event) !== undefined;
-    return count > 0 && owesNothing && (isElsewhere || !exam.dueEvents.includes(event) || now - last.at > spec.holdMs);
+    return count > 0 && owed === 0 && (isElsewhere || !exam.dueEvents.includes(event) || quietMs > spec.holdMs);
   });
   if (await exam.happens(exam.hurrying(isOver), spec.patienceMs)) return;
   run.claim(
-    `it tried only ${counted(last.count, "time")} within --patience, so no higher limit on its tries was tested`,
+    `it tried only ${counted(await refusals(), "time")} within --patience, so no higher limit on its tries was tested`,
     true,
   );
 }

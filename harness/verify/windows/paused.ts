@@ -26,7 +26,7 @@ async function awaitTakeover(exam: Examination, event: ServiceEvent, habits: Hab
   const takeover = condition(
     `${second.name} has dealt with ${event.id}, or waits for the frozen transaction`,
     async () => {
-      const owed = await feed.owed();
+      const owed = await exam.noteConfirmed();
       return (
         (await isBlocked()) ||
         ((await isUp()) && (owed <= leftOwing || (target.redeliversInOrder === true && traces.isApplied(next))))

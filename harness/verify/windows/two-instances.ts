@@ -18,10 +18,8 @@ const raceAt = (point: LearnedPoint): Round => ({
   when: WHEN,
   async play(exam) {
     const event = Object.assign(await exam.script.eventFor(point), { partitionIndex: 0 });
-    await using gate = await exam.closeGate("commit", [event], point);
-    await exam.feed.offer([event]);
-    const miss = await exam.missesGate(gate, [event], point);
-    if (miss) return miss;
+    await using gate = await exam.holdInCommit([event], point);
+    if (gate.miss) return gate.miss;
 
     const repeated = await repeat(exam, copiesOf(event, exam));
     if (exam.instances.length === 1) {
