@@ -43,6 +43,8 @@ test.each([
     [send("E1"), ack("E1"), deliver("E1"), effect("E1"), send("E2"), ack("E2")],
   ],
   ["E1 was acknowledged and delivered, but is no longer in the log.", [send("E1"), ack("E1"), deliver("E1")]],
+  ["E1 was acknowledged and applied, but is not in the log.", [send("E1"), ack("E1"), effect("E1")]],
+  ["E1 was applied without an acknowledgement, and is not in the log.", [send("E1"), effect("E1")]],
   ["E1 was delivered without an acknowledgement, and is no longer in the log.", [send("E1"), deliver("E1")]],
   [
     "E1 was removed from the log without being applied; E2 was stored at orders/0 offset 1 but never delivered or applied (1 more like it); it was skipped for E4, which is later in its partition (1 more like it).",

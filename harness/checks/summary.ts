@@ -26,6 +26,8 @@ function anomalyClauses(ledger: Ledger, findings: Findings): string[] {
   const where = (place = NONE): string => whereIs(ledger, place);
   const storedAt: Phrase = (event) => where(finalRead.placesOf(event)[0]);
   const consumption: Phrase = (event) => (effects.has(event) ? "applied" : "delivered");
+  // Only a delivery shows that it was ever there: a service that publishes may apply an event and never send it on.
+  const absence: Phrase = (event) => `is ${ledger.wasDelivered(event) ? "no longer" : "not"} in the log`;
   const whyImpossible: Phrase = (event) =>
     sends.attempts.has(event) ? "its send was refused or aborted" : "it was never sent";
 
@@ -46,10 +48,9 @@ function anomalyClauses(ledger: Ledger, findings: Findings): string[] {
   tell(
     "lost-event",
     (event) => `acknowledged${sends.ackedAt.has(event) ? ` at ${where(sends.ackedAt.get(event))}` : ""}`,
-    (event) =>
-      ledger.wasConsumed(event) ? ` and ${consumption(event)}, but is no longer in the log` : " but is not in the log",
+    (event) => `${ledger.wasConsumed(event) ? ` and ${consumption(event)},` : ""} but ${absence(event)}`,
   );
-  tell("vanished-event", (event) => `${consumption(event)} without an acknowledgement, and is no longer in the log`);
+  tell("vanished-event", (event) => `${consumption(event)} without an acknowledgement, and ${absence(event)}`);
   tell("phantom-event", (event) => `${ledger.isStored(event) ? "stored" : "delivered"} though ${whyImpossible(event)}`);
   tell("aborted-read", () => "read from a transaction that was aborted");
   tell("torn-transaction", (event) => {
