@@ -42,6 +42,8 @@ export interface VerifyTarget<C extends Cluster = Cluster> {
   redelivery?: { hurry(on: TopicOn<C>): Promise<void>; afterMs: number };
   /** Where handing an event out changes the broker's state: the type of that reply, and whether all are handed out. */
   delivery?: { type: string; hasHandedOutAll(on: TopicOn<C>): Promise<boolean> };
+  /** Where any member may get any event: how many members have one that they have not confirmed. */
+  membersInDebt?(on: TopicOn<C>): Promise<number>;
   /** Why the broker gives work to only one instance at a time, if it does. */
   whyOneAtATime?(on: TopicOn<C>): Promise<string | undefined>;
   /** Why what is unconfirmed will never be delivered again, if the broker's state shows that. */

@@ -14,7 +14,7 @@ import {
   payloadsFromTemplate,
   type Payloads,
 } from "../verify/payloads.js";
-import type { ServiceSpec } from "../verify/service-spec.js";
+import { isRisk, RISKS, type ServiceSpec } from "../verify/service-spec.js";
 import { WINDOWS } from "../verify/windows/index.js";
 import { projectFlagOfRerun, type LiveOptions } from "./options.js";
 import { defaultExportOf } from "./user-module.js";
@@ -124,8 +124,11 @@ export const withVerifyOptions = (command: Command): Command =>
     .option("--window <names>", `only these of ${WINDOW_NAMES.join(", ")}`, listOf(isWindow, WINDOWS_ARE))
     .option(
       "--accept <names>",
-      `windows not to run, or ${WRITES_TO}TABLE for a table that is only bookkeeping; the verdict names them`,
-      listOf((name) => isWindow(name) || name.startsWith(WRITES_TO), WINDOWS_ARE),
+      `windows not to run, ${RISKS.join(", ")}, or ${WRITES_TO}TABLE for a table that is only bookkeeping; the verdict names them`,
+      listOf(
+        (name) => isWindow(name) || isRisk(name) || name.startsWith(WRITES_TO),
+        `Give a window, ${RISKS.join(", ")} or ${WRITES_TO}TABLE. ${WINDOWS_ARE}`,
+      ),
     )
     .option(
       "--start-timeout <seconds>",
@@ -187,6 +190,7 @@ export async function specFrom(command: string[], options: VerifyOptions, canSea
     request: method && path ? { method, path } : undefined,
     effects: checkQuery(options.effects),
     acceptedTables: acceptedWrites(options).map((name) => name.slice(WRITES_TO.length)),
+    acceptedRisks: options.accept?.filter(isRisk),
     ignored: options.ignore,
     keepsOrder: options.ordered,
     failsOnStall: options.failOnStall,
@@ -217,7 +221,7 @@ export function flagsOf(options: VerifyOptions): string {
     "dead-letter-table": options.deadLetterTable,
     "dead-letter-topic": options.deadLetterTopic,
     reach: options.reach?.join(),
-    accept: acceptedWrites(options).join() || undefined,
+    accept: options.accept?.filter((name) => !isWindow(name)).join() || undefined,
     "start-timeout": changed("startTimeout"),
     hold: changed("hold"),
     patience: changed("patience"),

@@ -73,6 +73,18 @@ test.each([...Object.keys(SERVICES).map((service) => [service, []]), ["python", 
   QUEUED_MS,
 );
 
+test(
+  "a step that came only once leaves a window inconclusive until that is accepted",
+  async () => {
+    const withFlags = (...flags) => verify("ioredis", ["sweeps-once"], ["--window", "before-write", ...flags]);
+    expect(await Promise.all([withFlags(), withFlags("--accept", "rare-steps")])).toEqual([
+      { exitCode: 3, reasons: [expect.stringMatching(/with no "DELETE FROM latest"[^]*--accept rare-steps/)] },
+      { exitCode: 0, reasons: [] },
+    ]);
+  },
+  QUEUED_MS,
+);
+
 test.each([
   ["spring", "--default-error-handler", "deadlock", /missing-effect[^]*after 10 attempts/],
   ["go", "commits-first", "database-held", /missing-effect[^]*It confirms an event before it commits/],

@@ -9,6 +9,10 @@ export interface InterceptionFault extends Fault {
   struck: Condition;
   /** After healing: the held request reached the server once its client had gone, and the server replied. */
   answeredLate: Condition;
+  /** Whether it has struck by now. */
+  hasCaught(): Promise<boolean>;
+  /** Closes the connection of what is held, which is then never delivered. */
+  cut(): Promise<void>;
 }
 
 const name = z.string().min(1);
@@ -59,6 +63,10 @@ export function interceptUntil(
       const { delivery, isAnswered } = await sighting();
       return delivery === "late" && isAnswered;
     }),
+    hasCaught: async () => (await sighting()).caught !== undefined,
+    async cut() {
+      if (id !== undefined) await tap.call("cut", { id });
+    },
     async heal() {
       if (id === undefined) return;
       if (behind && (await sighting()).caught !== undefined) {

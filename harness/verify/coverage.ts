@@ -6,9 +6,6 @@ import type { ServiceSpec } from "./service-spec.js";
 import { describeStep, isLasting } from "./steps.js";
 import { WINDOWS, windowsFor } from "./windows/index.js";
 
-const IGNORES_EVENTS =
-  "Even with no fault it left nothing for some events, and that was taken as right. If each must have an effect, give --effects";
-
 const listed = (label: string, names: readonly string[]) => (names.length > 0 ? [`${label}: ${names.join(", ")}`] : []);
 
 export function stepsTried({ steps, polls }: Lesson): string[] {
@@ -18,7 +15,7 @@ export function stepsTried({ steps, polls }: Lesson): string[] {
   ];
 }
 
-function compared({ effects, ignored = [] }: ServiceSpec, { stable, norms, ignoresEvents }: Lesson): string[] {
+function compared({ effects, ignored = [] }: ServiceSpec, { stable, norms }: Lesson): string[] {
   const views = [...stable];
   const outputs = [...norms.values()].flat().filter(({ kind }) => kind !== "table");
   return [
@@ -32,7 +29,6 @@ function compared({ effects, ignored = [] }: ServiceSpec, { stable, norms, ignor
       "Not compared, since they differ between undisturbed runs",
       views.flatMap(([table, view]) => view?.volatile.map((column) => `${table}.${column}`) ?? [table]),
     ),
-    ...(ignoresEvents && effects === undefined ? [IGNORES_EVENTS] : []),
     ...listed("Left out by --ignore", ignored),
   ];
 }

@@ -9,16 +9,17 @@ import { Script, type ServiceEvent } from "./script.js";
 import type { ServiceStep } from "./steps.js";
 import { describePoint, type Baseline, type WritePoint } from "./writes.js";
 
-/** Why a round never had the service where it was meant to be. */
+/** Why a round never had the service where it was meant to be. It leaves the window unknown. */
 export interface Miss {
   why: string;
-  /** The service was seen to do its work without coming that way. Any other miss leaves the window unknown. */
-  isRuledOut?: boolean;
+  /** The service did its work without coming that way, so other events may yet lead there. */
+  wasBypassed?: boolean;
+  /** The undisturbed events came to that place only once. */
+  isRare?: boolean;
 }
 
-/** A place that the undisturbed events came to, and these didn't, has not been tested. */
-export const unknownUnlessRare = (miss: Miss | undefined, place?: { isRare: boolean }): Miss | undefined =>
-  miss && { ...miss, isRuledOut: miss.isRuledOut && place?.isRare };
+export const missAt = (place: { isRare: boolean } | undefined, miss: Miss | undefined): Miss | undefined =>
+  miss && { ...miss, isRare: miss.wasBypassed && place?.isRare };
 
 /** The user's service in one window: what is known of it, and the ways to catch it at a place. */
 export class Examination extends Sandbox {
@@ -49,6 +50,10 @@ export class Examination extends Sandbox {
     return this.dueEvents.filter((event) => !this.traces.isAccountedFor(event));
   }
 
+  get rowsNameEvents(): boolean {
+    return this.lesson.points.some(({ namesEvents }) => namesEvents);
+  }
+
   /** The user's query already convicts it. */
   get isConvicted(): boolean {
     const { traces, givenUp } = this;
@@ -69,20 +74,20 @@ export class Examination extends Sandbox {
     const single = only ?? (this.spec.request && (await this.script.event()));
     const events = single ? [single] : (await this.script.burst()).all;
     let miss = await missesWith(events);
-    if (miss?.isRuledOut) {
+    if (miss?.wasBypassed) {
       // It was learned from single events, of a new key and of a known one.
       const key = this.script.newKey();
-      for (let tries = 2 * this.spec.inputs.length; miss?.isRuledOut && tries > 0; tries--) {
+      for (let tries = 2 * this.spec.inputs.length; miss?.wasBypassed && tries > 0; tries--) {
         events.splice(0, Infinity, await this.script.event(key));
         miss = await missesWith(events);
       }
     }
-    return Object.assign(held, { events, miss: unknownUnlessRare(miss, step) });
+    return Object.assign(held, { events, miss: missAt(step, miss) });
   }
 
   /** Stops the rows about these events or, where the rows don't name their events, all of them. */
   private async closeGate(moment: GatePlace["moment"], events: ServiceEvent[], point?: WritePoint): Promise<Gate> {
-    const canTell = point?.namesEvents ?? this.lesson.points.some(({ namesEvents }) => namesEvents);
+    const canTell = point?.namesEvents ?? this.rowsNameEvents;
     return this.run.use(
       await Gate.close(this.db, { moment, point, events: canTell ? events.map(({ id }) => id) : [] }),
     );
@@ -106,7 +111,7 @@ export class Examination extends Sandbox {
   private async missesGate(gate: Gate, events: ServiceEvent[], point?: LearnedPoint): Promise<Miss | undefined> {
     const isHeld = condition("it is held", async () => (await gate.held()).length > 0);
     const miss = await this.misses(isHeld, point ? describePoint(point) : "write that names them", events);
-    return unknownUnlessRare(miss, point);
+    return missAt(point, miss);
   }
 
   /** Waits until the service has come to a place, and otherwise says why it hasn't. */
@@ -127,7 +132,7 @@ export class Examination extends Sandbox {
       };
     }
     if (seen.isThere) return undefined;
-    return { why: `it applied its events with no ${place}, so no fault was placed there`, isRuledOut: true };
+    return { why: `it applied its events with no ${place}, so no fault was placed there`, wasBypassed: true };
   }
 
   /** Makes the condition hurry the broker each time that it has been false for a while. */

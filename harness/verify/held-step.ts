@@ -27,9 +27,9 @@ export class HeldStep {
     return condition(`its ${this.name} has reached the server`, async () => (await this.sighting()).delivery);
   }
 
-  get isAnswered(): Condition {
-    const what = `the server has answered its ${this.name}, and the tap has discarded that`;
-    return condition(what, async () => (await this.sighting()).isAnswered);
+  /** `how` completes "the server has answered its request". */
+  isAnswered(how: string): Condition {
+    return condition(`the server has answered its ${this.name}${how}`, async () => (await this.sighting()).isAnswered);
   }
 
   /** Lets it go on or, after `loseReply`, closes its connection. */

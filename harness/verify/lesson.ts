@@ -2,6 +2,7 @@ import { EventSource } from "../app/publisher/events.js";
 import { UsageError } from "../support/errors.js";
 import { groupBy } from "../support/lists.js";
 import { stableColumnsOf, type StableColumns } from "./compare/stable-columns.js";
+import { droppedEvents } from "./dropped-events.js";
 import { numberOf } from "./event-ids.js";
 import { NAMELESS, normsOf, type Norm } from "./marks.js";
 import { learnedPoint, type LearnedPoint } from "./points.js";
@@ -20,8 +21,8 @@ export interface Lesson {
   commitPoints: LearnedPoint[];
   /** It wrote rows that name no event after it seemed to have finished. */
   writesLate: boolean;
-  /** Some events left nothing at all, which no comparison can tell from a loss. */
-  ignoresEvents: boolean;
+  /** The events that left nothing at all. There are none where the user's query decides, since it convicts for that. */
+  dropped: ServiceEvent[];
   /** By input. */
   norms: Map<string, Norm[]>;
   /** Empty unless tables are compared. */
@@ -104,7 +105,7 @@ function lessonFrom(
   return {
     ...stepsIn(run.journal, { events: events.length, idleFrom: run.idleFrom.atEpochMs }, target),
     points: pointsOf(writes).map(learned),
-    ignoresEvents: events.some(({ id }) => !marks.some(({ event }) => event === id || event === NAMELESS)),
+    dropped: spec.effects === undefined ? droppedEvents(run.sendings, marks) : [],
     writesLate: heartbeats.some(({ isChange }) => isChange),
     commitPoints: commitPointsOf(writes).map(learned),
     norms,

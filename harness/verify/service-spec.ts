@@ -7,6 +7,12 @@ export interface ServiceInput {
   payloads: Payloads;
 }
 
+/** What leaves a window inconclusive until the user accepts it: events that leave nothing, and steps that don't recur. */
+export const RISKS = ["dropped-events", "rare-steps"] as const;
+export type Risk = (typeof RISKS)[number];
+
+export const isRisk = (name: string): name is Risk => RISKS.some((risk) => risk === name);
+
 /** The user's service, and how to feed and read it. */
 export interface ServiceSpec {
   broker: string;
@@ -21,6 +27,7 @@ export interface ServiceSpec {
   effects?: string;
   /** Tables that it may write more or less than once for an event. */
   acceptedTables?: string[];
+  acceptedRisks?: Risk[];
   /** Tables, columns as `table.column`, and routes of calls, which are not compared. */
   ignored?: string[];
   keepsOrder?: boolean;

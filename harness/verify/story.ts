@@ -1,16 +1,22 @@
 import { duration, someOf } from "../support/words.js";
 import { Attribution } from "./attribution.js";
+import type { Suspicion } from "./compare/differences.js";
 import { conclude, type Damage } from "./conclusion.js";
 import { awaitLateEffects, drain } from "./drain.js";
+import { describeDropped } from "./dropped-events.js";
 import type { Examination, Miss } from "./examination.js";
 import { applyFirstEvent } from "./first-event.js";
 import { doubtAboutEffects } from "./hidden-repeats.js";
 import { compareWithUndisturbed } from "./replay.js";
 import { RAISE_PATIENCE } from "./sandbox.js";
+import type { Risk } from "./service-spec.js";
 import type { Round, Window } from "./windows/window.js";
 
 /** Lets the writes that follow an effect into the baseline. No verdict rests on it. */
 const BASELINE_WATCH_MS = 400;
+
+/** Each with new events. */
+const TRIES_AT_RARE_PLACE = 3;
 
 /** It counts only if the damage that ended the rounds is gone by the end. */
 const CUT_SHORT: Miss = { why: `an event that seemed lost was applied after all. ${RAISE_PATIENCE}` };
@@ -30,10 +36,14 @@ async function play(rounds: Round[], exam: Examination, attribution: Attribution
   const misses = [];
   for (const round of rounds) {
     if (exam.isConvicted || exam.abandoned) return [...misses, CUT_SHORT];
-    const miss = await round.play(exam);
+    let miss = await round.play(exam);
+    for (let tries = 1; miss?.isRare && tries < TRIES_AT_RARE_PLACE; tries++) {
+      await drain(exam);
+      miss = await round.play(exam);
+    }
     if (!round.onlyPrepares) misses.push(miss);
     await drain(exam);
-    const isLast = round === rounds.at(-1) || (miss !== undefined && !miss.isRuledOut);
+    const isLast = round === rounds.at(-1) || (miss !== undefined && !miss.isRare);
     if (isLast) await awaitLateEffects(exam);
     attribution.note(round);
     if (isLast) break;
@@ -41,11 +51,42 @@ async function play(rounds: Round[], exam: Examination, attribution: Attribution
   return misses;
 }
 
-/** One round that timed out is enough, whatever the others showed. */
-export function whyUnknown(misses: readonly (Miss | undefined)[]): string | undefined {
-  const unknown = misses.find((miss) => miss && !miss.isRuledOut);
-  if (unknown) return unknown.why;
-  return misses.includes(undefined) ? undefined : (misses[0]?.why ?? "none of its steps could be stopped");
+/** One round that placed no fault is enough, whatever the others showed. It gives what `--accept` then takes. */
+export function whyUnknown(
+  window: string,
+  misses: readonly (Miss | undefined)[],
+  accepted: readonly Risk[] = [],
+): { why: string; risk: string } | undefined {
+  const usual = misses.find((miss) => miss && !miss.isRare);
+  if (usual ?? !misses.includes(undefined)) {
+    return { why: (usual ?? misses[0])?.why ?? "none of its steps could be stopped", risk: window };
+  }
+  const rare = misses.find(Boolean);
+  if (!rare || accepted.includes("rare-steps")) return undefined;
+  return { why: `${rare.why}. The undisturbed run came there only once`, risk: "rare-steps" };
+}
+
+function refuseIfInDoubt({ excusesErrorLogs }: Window, { run, spec }: Examination, doubts: readonly Suspicion[]): void {
+  const isAccepted = ({ name }: Suspicion) => spec.acceptedTables?.some((table) => `${name}.`.startsWith(`${table}.`));
+  const open = doubts.filter((doubt) => !isAccepted(doubt));
+  const doubt = open.find(({ mayBeErrorLog }) => !(excusesErrorLogs && mayBeErrorLog));
+  if (doubt) {
+    const name = doubt.name.includes(" ") ? `"${doubt.name}"` : doubt.name;
+    throw new Error(`${doubt.description}\nIf that is only bookkeeping, add --ignore ${name}.`);
+  }
+  for (const name of new Set(open.map((each) => each.name))) {
+    run.claim(`what it added to ${name} names no event, and was taken for a log of errors`, true);
+  }
+}
+
+function refuseIfDropping({ run, spec, lesson: { dropped } }: Examination): void {
+  if (dropped.length === 0) return;
+  if (!spec.acceptedRisks?.includes("dropped-events")) {
+    throw new Error(
+      `${describeDropped(dropped)}, so the loss of such an event can't be seen\nIf each event must take effect, check that it tells events apart by their id and understands the payload (--payload). If it is right to drop them, add --accept dropped-events.`,
+    );
+  }
+  run.claim(describeDropped(dropped), true);
 }
 
 function refuseIfParked(exam: Examination): void {
@@ -99,19 +140,14 @@ export async function playWindow(window: Window, exam: Examination): Promise<Dam
   await conclude(exam, damage);
 
   if (!exam.isConvicted && damage.length === 0) {
-    const [doubt] = doubts.filter(
-      ({ name }) =>
-        !window.excusesErrorLogs && !spec.acceptedTables?.some((table) => `${name}.`.startsWith(`${table}.`)),
-    );
-    if (doubt)
-      throw new Error(
-        `${doubt.description}\nIf that is only bookkeeping, add --ignore ${doubt.name.includes(" ") ? `"${doubt.name}"` : doubt.name}.`,
-      );
+    refuseIfDropping(exam);
+    refuseIfInDoubt(window, exam, doubts);
     const hidden = spec.effects === undefined ? undefined : await doubtAboutEffects(exam, spec.effects);
     if (hidden) throw new Error(hidden);
-    const unknown = whyUnknown(misses);
-    if (unknown)
-      throw exam.failure(`never entered this window: ${unknown}\nTo take its risk, add --accept ${window.name}.`);
+    const unknown = whyUnknown(window.name, misses, spec.acceptedRisks);
+    if (unknown) {
+      throw exam.failure(`never entered this window: ${unknown.why}\nTo take its risk, add --accept ${unknown.risk}.`);
+    }
     for (const miss of misses) if (miss) run.claim(miss.why, true);
     report(exam);
   }

@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { afterAll, beforeAll, expect } from "@jest/globals";
 import { PULSAR_CLIENT } from "../clients/pulsar-client/install.js";
 import { formatCase } from "../report/terminal.js";
@@ -29,9 +31,11 @@ type Service = Omit<ServiceSpec, "inputs"> & Partial<ServiceSpec>;
 export function openBench() {
   let runner: Runner;
   let reachablePorts: number[] | undefined;
+  let folder: string;
   let services = 0;
   const bench = {
     pulsarClient: "",
+    historyOf: ({ id }: CaseResult): string => readFileSync(join(folder, id, "history.jsonl"), "utf8"),
     /** All windows by default. */
     verify(windows: string[] | undefined, service: Service): Promise<CaseResult[]> {
       const inputs: ServiceSpec["inputs"] = [{ variable: "TOPIC", payloads: defaultPayloads }];
@@ -48,7 +52,8 @@ export function openBench() {
   };
   beforeAll(async () => {
     const { runtime } = await chooseRuntime({});
-    runner = new Runner({ runtime, folder: await createRunFolder(), jobs: defaultJobs(2), rerun: () => "" });
+    folder = await createRunFolder();
+    runner = new Runner({ runtime, folder, jobs: defaultJobs(2), rerun: () => "" });
     bench.pulsarClient = await PULSAR_CLIENT.install(silently);
     reachablePorts = (await whyUnsealable()) === undefined ? [] : undefined;
   });

@@ -1,5 +1,6 @@
 import { condition } from "../support/wait.js";
 import { takeSnapshot, type Snapshot } from "./compare/snapshot.js";
+import type { Sending } from "./dropped-events.js";
 import { applyFirstEvent } from "./first-event.js";
 import type { Mark } from "./marks.js";
 import { furnish, Sandbox, type SandboxOptions, type Taps, type Premises } from "./sandbox.js";
@@ -24,6 +25,7 @@ export interface Remains {
 export interface UndisturbedRun extends Remains {
   startedInMs: number;
   journal: Journal;
+  sendings: Sending[];
   /** When it had nothing left to do, by the clock and by its count of writes. */
   idleFrom: { atEpochMs: number; writes: number };
   tables: string[];
@@ -35,7 +37,11 @@ export async function remainsOf({ db, spec, traces }: Sandbox, { withRows = true
 }
 
 /** One at a time, and never two of a key at once, so that no race can touch the result. */
-export async function feedInTurn(sandbox: Sandbox, events: readonly ServiceEvent[]): Promise<void> {
+export async function feedInTurn(
+  sandbox: Sandbox,
+  events: readonly ServiceEvent[],
+  beforeEach?: (event: ServiceEvent) => Promise<void>,
+): Promise<void> {
   const { feed, traces, db } = sandbox;
   const unfinished = new Map<string, ServiceEvent>();
   for (const event of events) {
@@ -43,6 +49,7 @@ export async function feedInTurn(sandbox: Sandbox, events: readonly ServiceEvent
     const isApplied = async () => earlier && (await sandbox.takeStock(), traces.isApplied(earlier));
     if (earlier) await sandbox.happens(condition(`${earlier.id} is applied`, isApplied), sandbox.graceMs);
 
+    await beforeEach?.(event);
     const before = traces.marks.length;
     await sandbox.quoting(feed.deliver(() => Promise.resolve(event)));
     const isDone = async () => {
@@ -94,7 +101,11 @@ export async function runUndisturbed(
   const startedInMs = await applyFirstEvent(sandbox, first);
   if (skipsSerials) await sandbox.db.skipSerialNumbers();
   await takeJournal(sandbox.taps);
-  await feedInTurn(sandbox, rest);
+  const sendings: Sending[] = [];
+  await feedInTurn(sandbox, rest, async (event) => {
+    await sandbox.takeStock();
+    sendings.push({ event, marks: sandbox.traces.marks, confirmed: new Set(sandbox.traces.confirmed) });
+  });
   const idleFrom = await watchIdle(sandbox);
   const journal = await takeJournal(sandbox.taps);
   await sandbox.stopInstances();
@@ -102,5 +113,12 @@ export async function runUndisturbed(
     name,
     ...columns.map((each) => `${name}.${each}`),
   ]);
-  return { ...(await remainsOf(sandbox, { withRows: comparesTables })), startedInMs, journal, idleFrom, tables };
+  return {
+    ...(await remainsOf(sandbox, { withRows: comparesTables })),
+    startedInMs,
+    journal,
+    sendings,
+    idleFrom,
+    tables,
+  };
 }

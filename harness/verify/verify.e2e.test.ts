@@ -191,6 +191,47 @@ test.concurrent(
   QUEUED_MS,
 );
 
+test.concurrent.each([
+  ["commit-reply-lost", "polls", /the broker has handed out E\d+, and the tap has held that reply/],
+  ["broker-restart", undefined, /the server has answered its COMMIT after .* while the broker was down/],
+  ["hot-key", "locks-key", /the other instance has been given a later event, and has left it unapplied/],
+])(
+  "%s proves its fault on a correct consumer (%s)",
+  async (window, variant, proof) => {
+    const result = await verify("redis", variant, window);
+    expectOutcome(result, "pass");
+    expect(bench.historyOf(result)).toMatch(proof);
+  },
+  QUEUED_MS,
+);
+
+test.concurrent(
+  "hot-key is inconclusive where nothing shows that the other instance got an event",
+  async () => {
+    const command = ["env", "CONSUMER_NAME=both", ...COMMANDS.redis(), "locks-key"];
+    const result = await verify("redis", undefined, "hot-key", { command, patienceMs: 7000 });
+    expectOutcome(result, "inconclusive");
+    expect(result.reason).toMatch(/was not seen to take any of 4 later events[^]*--accept hot-key/);
+  },
+  QUEUED_MS,
+);
+
+test.concurrent(
+  "a consumer that drops the events of known keys passes only once that is accepted",
+  async () => {
+    const [plain, accepted] = await Promise.all(
+      [[], ["dropped-events"]].map((acceptedRisks) =>
+        verify("redis", "inbox-by-key", "given-twice", { ...WHOLE_TABLES, acceptedRisks }),
+      ),
+    );
+    expectOutcome(plain, "inconclusive");
+    expect(plain.reason).toMatch(/for E4.* E5 .*whose keys it had seen before[^]*--accept dropped-events/);
+    expectOutcome(accepted, "pass");
+    expect(accepted.claims).toEqual([{ name: expect.stringMatching(/left no row, call or message/), holds: true }]);
+  },
+  QUEUED_MS,
+);
+
 const usualSchema = readText(example("schema.sql"));
 /** Each insert into the table first runs these statements, as if the consumer had sent them. */
 const schemaWith = (tables, table, statements) => ({

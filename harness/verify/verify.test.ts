@@ -1,7 +1,9 @@
 import { expect, test } from "@jest/globals";
+import { droppedEvents } from "./dropped-events.js";
 import { Effects } from "./effects.js";
 import { environmentFor } from "./environment.js";
 import { eventsNamedIn } from "./event-ids.js";
+import { missAt } from "./examination.js";
 import { unevenWrites } from "./hidden-repeats.js";
 import { defaultPayloads, payloadsFromModule, payloadsFromTemplate } from "./payloads.js";
 import { whyUnknown } from "./story.js";
@@ -99,17 +101,43 @@ test("each kind of write is a crash point, and each kind of transaction about an
   expect(names(commitPointsOf(writes))).toBe("INSERT inbox,UPDATE inbox");
 });
 
-const [timedOut, ruledOut] = [{ why: "timed out" }, { why: "ruled out", isRuledOut: true }];
+const [timedOut, bypassed] = [{ why: "timed out" }, { why: "bypassed", wasBypassed: true }];
+const rare = missAt({ isRare: true }, bypassed);
 
 test.each([
-  [[undefined, ruledOut], undefined],
-  [[undefined, timedOut], "timed out"],
-  [[ruledOut, timedOut, undefined], "timed out"],
-  [[ruledOut], "ruled out"],
-  [[], "none of its steps could be stopped"],
-])("rounds with the misses %j leave a window unknown because: %s", (misses, why) =>
-  expect(whyUnknown(misses)).toBe(why),
+  [[undefined, undefined], [], undefined],
+  [[undefined, rare], [], "rare-steps"],
+  [[undefined, rare], ["dropped-events"], "rare-steps"],
+  [[undefined, rare], ["rare-steps"], undefined],
+  [[undefined, missAt({ isRare: false }, bypassed)], ["rare-steps"], "paused"],
+  [[undefined, missAt({ isRare: true }, timedOut)], ["rare-steps"], "paused"],
+  [[rare, timedOut, undefined], [], "paused"],
+  [[rare], ["rare-steps"], "paused"],
+  [[], [], "paused"],
+])("rounds with the misses %j, where %j is accepted, leave the user to accept %s", (misses, accepted, risk) =>
+  expect(whyUnknown("paused", misses, accepted)?.risk).toBe(risk),
 );
+
+// In turn: "1" sends E1, "a1" is a row that names it, "a" one that names none, "h" a heartbeat, and "c" confirms all.
+test.each([
+  ["a row for each", "1 a1 c 2 a2 c", []],
+  ["no row for the second", "1 a1 c 2 c", ["E2"]],
+  ["a total for each", "1 a c 2 a c", []],
+  ["a total, but not for the last", "1 a a c 2 c", ["E2"]],
+  ["a total, but not for one in between", "1 a c 2 c 3 a c", ["E2"]],
+  ["one total for a batch", "1 2 3 a c", []],
+  ["only a heartbeat for the second", "1 a c 2 h c", ["E2"]],
+])("a service that leaves %s has dropped the right events", (_, story, dropped) => {
+  const sendings = [];
+  let [marks, confirmed] = [[], new Set()];
+  for (const word of story.split(" ")) {
+    if (word === "c") confirmed = new Set(sendings.map((each) => each.event.id));
+    else if (/^\d/.test(word)) sendings.push({ event: event(word), marks, confirmed });
+    else marks = [...marks, { kind: "table", name: word[0], event: word[1] ? `E${word[1]}` : "" }];
+  }
+  const final = marks.filter(({ name }) => name !== "h");
+  expect(droppedEvents(sendings, final).map(({ id }) => id)).toEqual(dropped);
+});
 
 test.each([
   ["as many as before", ["E3", ""], []],

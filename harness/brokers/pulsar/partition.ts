@@ -10,7 +10,7 @@ export interface SubscriptionStats {
   msgBacklog: number;
   unackedMessages: number;
   earliestMsgPublishTimeInBacklog: number;
-  consumers: { consumerName: string; msgOutCounter: number }[];
+  consumers: { consumerName: string; msgOutCounter: number; unackedMessages: number }[];
 }
 
 export interface Stats {

@@ -22,6 +22,9 @@ export const pulsarTarget: VerifyTarget<PulsarCluster> = {
   endSessions: closeConnections,
   skipAll: ({ topic }) => topic.first.call("POST", `subscription/${SUBSCRIPTION}/skip_all`),
   redelivery: { hurry: closeConnections, afterMs: 1500 },
+  membersInDebt: async ({ topic }) =>
+    (await topic.subscriptions()).flatMap(({ consumers }) => consumers).filter((each) => each.unackedMessages > 0)
+      .length,
   async whyOneAtATime({ topic }) {
     const type = (await topic.subscriptions())[0]?.type ?? "";
     return ["Exclusive", "Failover", "Key_Shared"].includes(type)

@@ -53,6 +53,7 @@ export const redisTarget: VerifyTarget<RedisCluster> = {
     hasHandedOutAll: async ({ topic }) =>
       (await topic.groupInfo())["last-delivered-id"] === (await topic.streamInfo())["last-generated-id"],
   },
+  membersInDebt: async ({ topic }) => new Set((await topic.pending()).map(([, owner]) => owner)).size,
   async whyAbandoned({ topic }) {
     const pending = await topic.pending();
     const isAbandoned = pending.every(([, , idleMs, deliveries]) => idleMs >= ONE_DAY_MS && deliveries === 1);

@@ -91,6 +91,22 @@ test("what can't be compared, or isn't usually written, is a doubt and no pass",
   });
 });
 
+const logged = (...texts) => ({ ...remains({}), snapshot: table(texts.map((key) => ({ key, cents: "0" }))) });
+const alerted = (event) => remains({}, [], [{ kind: "call", name: "POST /alerts", event }]);
+
+test.each([
+  ["a further row in an unused table", logged("a", "bad JSON"), logged("a"), { usual: [] }, true],
+  ["a further call to an unused route", alerted(""), remains({}), {}, true],
+  ["such a row that names an event", logged("a", "refund of E2"), logged("a"), { usual: [] }, false],
+  ["such a call that names an event", alerted("E2"), remains({}), {}, false],
+  ["a row that is gone from an unused table", logged("a"), logged("a", "b"), { usual: [] }, false],
+  ["a row that has changed there", balance(40, 4), balance(30, 3), { usual: [] }, false],
+  ["a further row in a table of batches", logged("a", "b"), logged("a"), { batchTables: ["t"] }, false],
+  ["a further change to a volatile column", balance(40, 4), balance(30, 3), { volatile: ["cents"] }, false],
+])("whether %s may be a log of errors", (_, found, expected, lesson, mayBe) => {
+  expect(compared(found, expected, lesson).doubts.map(({ mayBeErrorLog = false }) => mayBeErrorLog)).toEqual([mayBe]);
+});
+
 test.each([
   ["call", 2, 1, ["duplicate"]],
   ["call", 0, 1, ["missing"]],

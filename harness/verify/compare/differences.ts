@@ -13,13 +13,23 @@ export interface Difference {
   kind: "missing" | "duplicate" | "changed";
   /** The events that it may be about. */
   events: string[];
+  /** It is a further row, call or message, with no event's id in it. */
+  isNamelessExtra: boolean;
   description: string;
+}
+
+/** What may be damage and may be bookkeeping. */
+export interface Suspicion {
+  /** As `--ignore` takes it. */
+  name: string;
+  description: string;
+  /** A further row, call or message that names no event, where no undisturbed event leaves any. */
+  mayBeErrorLog?: boolean;
 }
 
 export interface Comparison {
   differences: Difference[];
-  /** What may be damage and may be bookkeeping, with the name that `--ignore` takes. */
-  doubts: { name: string; description: string }[];
+  doubts: Suspicion[];
 }
 
 export interface Compared {
@@ -60,6 +70,7 @@ function fromRow(row: RowDifference, compared: Compared): Difference {
     sink: { kind: "table", name: table },
     kind: surplus > 0 ? "duplicate" : surplus < 0 ? "missing" : "changed",
     events: compared.events.filter(isAbout).map(({ id }) => id),
+    isNamelessExtra: !expected && named.length === 0,
     description: describeRowDifference(row),
   };
 }
@@ -78,14 +89,20 @@ function outputDifferences({ found, expected, events }: Compared): Difference[] 
       const whose = event === NAMELESS ? `there are ${what} that name no event` : `${event} has ${what}`;
       const description = `${whose}, where an undisturbed run has ${due}`;
       return [
-        { sink, kind: made > due ? "duplicate" : "missing", events: event === NAMELESS ? [] : [event], description },
+        {
+          sink,
+          kind: made > due ? "duplicate" : "missing",
+          events: event === NAMELESS ? [] : [event],
+          isNamelessExtra: made > due && event === NAMELESS,
+          description,
+        },
       ];
     }),
   );
 }
 
 /** What can't be compared can still show that it was written too often or too seldom. */
-function hiddenChanges(compared: Compared, usual: readonly string[]): Comparison["doubts"] {
+function hiddenChanges(compared: Compared, usual: readonly string[]): Suspicion[] {
   const { found, expected, lesson } = compared;
   return [...lesson.stable].flatMap(([table, view]) => {
     const columns = view ? view.volatile : usual.includes(table) ? [undefined] : [];
@@ -107,6 +124,10 @@ export function compare(compared: Compared): Comparison {
   const isUsual = ({ sink }: Difference) => usual.includes(sink.name) && !batchTables.includes(sink.name);
   const unusual = all
     .filter((each) => !isUsual(each))
-    .map(({ sink: { name }, description }) => ({ name, description }));
+    .map(({ sink: { name }, description, isNamelessExtra }) => ({
+      name,
+      description,
+      mayBeErrorLog: isNamelessExtra && !usual.includes(name),
+    }));
   return { differences: all.filter(isUsual), doubts: [...unusual, ...hiddenChanges(compared, usual)] };
 }

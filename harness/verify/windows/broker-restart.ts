@@ -1,5 +1,7 @@
 import { kill } from "../../faults/kill.js";
+import { condition } from "../../support/wait.js";
 import { isLasting, type ServiceStep } from "../steps.js";
+import { unapplied } from "./faults.js";
 import { atEach, FIXES, type Window } from "./window.js";
 
 /** The last one before the service turns to the broker, or else that request itself. */
@@ -15,12 +17,22 @@ export const brokerRestart: Window = {
   fixes: { duplicate: FIXES.inbox, missing: FIXES.confirmLast },
   rounds: ({ lesson }) =>
     atEach(
-      stepBeforeBroker(lesson.steps.filter(isLasting)),
+      stepBeforeBroker(lesson.steps.filter((step) => isLasting(step) && !step.isRare)),
       (step) => `after the broker died at ${step}`,
-      async ({ run, target }, held) => {
+      async (exam, held) => {
+        const { run, target, feed } = exam;
+        // Only a broker that is up can show this, and it lasts while the step is held.
+        const isUnfinished = condition(
+          `its events were unfinished while its ${held.name} was on the way to the broker`,
+          async () => (await feed.owed()) > 0 || (await unapplied(exam, held.events)) > 0,
+        );
+        const isBrokers = held.step.side === "broker";
+        const wasUnfinished = isBrokers && (await isUnfinished.holds());
         const down = await run.inject(kill(run.cluster, await target.brokerNode(run)));
         await held.release();
-        await down.prove(held.isCaught);
+        await down.prove(
+          isBrokers ? condition(isUnfinished.what, () => wasUnfinished) : held.isAnswered(" while the broker was down"),
+        );
         await run.recover();
       },
     ),

@@ -1,40 +1,47 @@
-import { operation } from "../../faults/operation.js";
 import type { VerifyTarget } from "../../brokers/verify-target.js";
+import { intercept } from "../../faults/intercept.js";
+import { operation } from "../../faults/operation.js";
 import { condition } from "../../support/wait.js";
-import { drain } from "../drain.js";
+import { duration } from "../../support/words.js";
+import { RAISE_PATIENCE } from "../sandbox.js";
 import { isLasting } from "../steps.js";
 import { withholdReply } from "./faults.js";
 import { atEach, FIXES, type Round, type Window } from "./window.js";
 
-/** The reply that the tap catches may be an empty one. */
-const MOST_TRIES = 8;
+/** Enough for the empty replies that many readers get before one has the event. */
+const HOLDS = 64;
 
+/** Holds every reply, and lets go only those that came before the event was handed out. So that one can't slip by. */
 const deliveryLost = (delivery: NonNullable<VerifyTarget["delivery"]>): Round => ({
   when: `after the reply was lost to its ${delivery.type}`,
   cause: "The broker had handed the event out. Read without NOACK, and claim pending entries regularly.",
   async play(exam) {
     const { run, taps, traces, feed, script, spec } = exam;
     const { type } = delivery;
-    for (let tries = 0; tries < MOST_TRIES; tries++) {
-      const event = await script.event(undefined, spec.inputs[0]);
-      const id = await taps.broker.call("arm", { of: "reply", type, action: "hold" });
-      await feed.offer([event]);
-      const isCaught = async () => (await taps.broker.call("sighting", { id })).caught !== undefined;
-      const isLost = condition(
-        `the broker has handed out ${event.id}, and the tap has held that reply`,
-        async () => (await isCaught()) && (await delivery.hasHandedOutAll(run)) && !(await traces.read()).has(event),
-      );
-      await exam.happens(condition("a reply is held", isCaught), exam.graceMs);
-      if (await isLost.holds()) {
-        const fault = await run.inject(operation("lost-reply", type, () => Promise.resolve(), isLost));
-        await fault.prove();
-        await taps.broker.call("cut", { id });
-        return undefined;
-      }
-      await taps.broker.call("release", { id });
-      await drain(exam);
-    }
-    return { why: `no reply to ${type} was caught with an event in it`, isRuledOut: true };
+    const event = await script.event(undefined, spec.inputs[0]);
+    // They catch in this order.
+    const holds = Array.from({ length: HOLDS }, () => intercept(taps.broker, { of: "reply", type, action: "hold" }));
+    for (const hold of holds) await hold.inject();
+    await feed.offer([event]);
+
+    const isHeld = condition("the reply with the event is held", async () => {
+      if (!(await holds[0]?.hasCaught())) return false;
+      if (await delivery.hasHandedOutAll(run)) return true;
+      await holds.shift()?.heal();
+      return false;
+    });
+    const isLost = condition(
+      `the broker has handed out ${event.id}, and the tap has held that reply`,
+      async () => (await isHeld.holds()) && !(await holds.at(-1)?.hasCaught()) && !(await traces.read()).has(event),
+    );
+    const wasLost = await exam.happens(isLost, spec.patienceMs);
+    if (wasLost) await (await run.inject(operation("lost-reply", type, () => Promise.resolve(), isLost))).prove();
+    // From the last, so that a connection which comes back meets no further hold.
+    for (const hold of holds.reverse()) await (wasLost ? hold.cut() : hold.heal());
+    if (wasLost) return undefined;
+    return {
+      why: `no reply to ${type} with an event in it was caught in ${duration(spec.patienceMs)}. ${RAISE_PATIENCE}`,
+    };
   },
 });
 

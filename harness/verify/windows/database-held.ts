@@ -17,12 +17,14 @@ const middleWriteHeld = (): Round => ({
 
     await hold(exam);
     await noteEarlyConfirming(exam, this, await unapplied(exam, gate.all));
-    const isHeld = (await gate.held()).length > 0;
-    const hasNoRow = async () => !(await exam.traces.read()).hasRow(middle);
-    await crash(exam, `held with ${middle.id}`, isHeld ? condition(`${middle.id} has no row`, hasNoRow) : undefined);
+    // A statement that timed out has left the gate, and a row that names no event can't show that it is still to come.
+    const waits = condition("a write waits at the gate", async () => (await gate.held()).length > 0);
+    const isProven = exam.rowsNameEvents || (await exam.happens(waits, exam.graceMs));
+    const hasNoRow = condition(`${middle.id} has no row`, async () => !(await exam.traces.read()).hasRow(middle));
+    await crash(exam, `held with ${middle.id}`, exam.rowsNameEvents ? hasNoRow : undefined);
     gate.open();
     await restart(exam);
-    return undefined;
+    return isProven ? undefined : { why: `it gave up the write that was held, and was killed with none under way` };
   },
 });
 

@@ -41,8 +41,9 @@ export async function restart(exam: Examination): Promise<void> {
 /** Lets the step reach its server, and keeps the answer from the service. Its connection stays open. */
 export async function withholdReply(exam: Examination, held: HeldStep): Promise<void> {
   const fault = await exam.run.inject(operation("lost-reply", held.name, () => held.loseReply(), held.isDelivered));
-  const isAnswered = held.step.side !== "broker" || (await exam.happens(held.isAnswered, BROKER_ANSWERS_MS));
-  await fault.prove(isAnswered ? held.isAnswered : undefined);
+  const isDiscarded = held.isAnswered(", and the tap has discarded that");
+  const isAnswered = held.step.side !== "broker" || (await exam.happens(isDiscarded, BROKER_ANSWERS_MS));
+  await fault.prove(isAnswered ? isDiscarded : undefined);
   await fault.heal();
 }
 

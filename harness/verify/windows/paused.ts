@@ -24,7 +24,7 @@ async function awaitTakeover(exam: Examination, event: ServiceEvent, habits: Hab
   const isBlocked = async () => (await db.blockedOf(second.role)) > 0;
   const isUp = async () => (await traces.read()).has(next) || traces.confirmed.has(next.id);
   const takeover = condition(
-    `${second.name} has dealt with ${event.id}, or waits for the frozen transaction`,
+    `${second.name} has dealt with ${spec.request ? next.id : event.id}, or waits for the frozen transaction`,
     async () => {
       const owed = await exam.noteConfirmed();
       return (
@@ -53,7 +53,7 @@ async function awaitTakeover(exam: Examination, event: ServiceEvent, habits: Hab
   // What was stored for later is taken over by a poll.
   const hasPolled = async () => (await isBlocked()) || (await traces.read()).isApplied(next);
   if (tookOver && exam.lesson.polls.length > 0) await exam.happens(condition("it has polled", hasPolled), spec.holdMs);
-  return tookOver ? takeover.what : undefined;
+  return tookOver ? takeover : undefined;
 }
 
 async function freezeAt(step: ServiceStep, exam: Examination, habits: Habits): Promise<Miss | undefined> {
@@ -75,7 +75,7 @@ async function freezeAt(step: ServiceStep, exam: Examination, habits: Habits): P
   });
   await exam.endSessions();
   const proof = await awaitTakeover(exam, held.events[0] as ServiceEvent, habits);
-  await frozen.prove(proof === undefined ? undefined : condition(proof, () => held.isCaught.holds()));
+  await frozen.prove(proof);
   return proof
     ? undefined
     : {

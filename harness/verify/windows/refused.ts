@@ -1,7 +1,7 @@
 import { operation } from "../../faults/operation.js";
 import { condition } from "../../support/wait.js";
 import { counted } from "../../support/words.js";
-import { unknownUnlessRare, type Miss } from "../examination.js";
+import { missAt, type Miss } from "../examination.js";
 import type { Lesson } from "../lesson.js";
 import type { LearnedPoint } from "../points.js";
 import { WriteRefusal, type RefusalPlace, type SqlError } from "../refusal.js";
@@ -38,14 +38,14 @@ const refusedAt = (place: Place, error: SqlError, times: number): Round => ({
   async play(exam): Promise<Miss | undefined> {
     const { point } = place;
     const { all, middle } = await exam.script.burst(point);
-    // The tries of several events would be counted together.
-    const events = point.namesEvents || times === 1 ? all : [middle];
-    const event = point.namesEvents ? middle.id : undefined;
+    // The tries of several events would be counted together, but there is no telling which event makes a rare write.
+    const events = point.namesEvents || point.isRare || times === 1 ? all : [middle];
+    const event = point.namesEvents && !point.isRare ? middle.id : undefined;
     await using refusal = await WriteRefusal.arm(exam.db, { ...place, ...error, event, times });
     await exam.feed.offer(events);
     const wasRefused = condition(`Postgres has refused it with ${error.code}`, async () => (await refusal.count()) > 0);
     const miss = await exam.misses(wasRefused, describePlace(place), events);
-    if (miss) return unknownUnlessRare(miss, point);
+    if (miss) return missAt(point, miss);
 
     const waitOut = () => outlast(exam, middle, times, () => refusal.count());
     const fault = await exam.run.inject(operation("refused-write", describePlace(place), waitOut, wasRefused));

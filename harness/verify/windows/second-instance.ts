@@ -18,11 +18,10 @@ export const hasGivenUp = ({ exits }: Instance): boolean => exits.length >= 3;
 async function startSecondInstance(exam: Examination): Promise<void> {
   const { lesson, traces, script, feed, spec } = exam;
   const second = await exam.startInstance();
-  const canTell = lesson.points.some(({ namesEvents }) => namesEvents);
   let sentAt = 0;
   const bothWork = condition("both instances work", async () => {
     if (lesson.points.length === 0) return (await exam.inputs[0]?.topic.members()) === 2;
-    const writes = (await traces.read()).writes.filter(({ events }) => !canTell || events.length > 0);
+    const writes = (await traces.read()).writes.filter(({ events }) => !exam.rowsNameEvents || events.length > 0);
     const since = writes.findIndex(({ role }) => role === second.role);
     if (since >= 0 && writes.slice(since).some(({ role }) => role !== second.role)) return true;
     if (performance.now() - sentAt < PROBE_EVERY_MS) return false;

@@ -23,7 +23,7 @@ export interface Window {
   isForConsumers?: boolean;
   /** Also where the user gives a query, which can't show a wrong value. */
   comparesTables?: boolean;
-  /** A table that no undisturbed event writes to may get rows. */
+  /** Where no undisturbed event leaves anything, it may add rows, calls and messages that name no event. */
   excusesErrorLogs?: boolean;
   /** Its rounds may find that the service has nothing for them to break, and say so. */
   mayInjectNothing?: boolean;
