@@ -75,7 +75,7 @@ export interface VerifyKeys extends RunKeys {
   reach?: Several<number> | "all";
   /** Runs only these windows. */
   window?: Several<string>;
-  /** Windows not to run, or `writes:TABLE` for a table that is only bookkeeping. */
+  /** Windows not to run, `dropped-events`, `rare-steps`, or `writes:TABLE` for a table that is only bookkeeping. */
   accept?: Several<string>;
   /** The seconds that it may take to connect, at each start. */
   startTimeout?: number;
