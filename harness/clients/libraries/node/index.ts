@@ -1,3 +1,4 @@
 import type { Library } from "../library.js";
+import { KAFKAJS } from "./kafkajs.js";
 
-export const NODE_LIBRARIES: Library[] = [];
+export const NODE_LIBRARIES: Library[] = [KAFKAJS];

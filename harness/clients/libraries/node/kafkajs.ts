@@ -1,0 +1,47 @@
+import { SAFEST, type Library } from "../library.js";
+import { nodeLibraryDriver, npmPackage } from "./install.js";
+
+/** Its page on transactions says that these two give exactly-once, and that they bring unlimited retries. */
+const EXACTLY_ONCE = { idempotent: true, maxInFlightRequests: 1 };
+
+export const KAFKAJS: Library = {
+  broker: "kafka",
+  name: "kafkajs",
+  packageName: "kafkajs",
+  version: "2.2.4",
+  driver: (version) => nodeLibraryDriver("kafkajs", npmPackage("kafkajs", version)),
+  profiles: [
+    {
+      name: "defaults",
+      // A send waits for all in-sync replicas. The docs say nothing of the order of sends that overlap.
+      producer: {
+        promises: ["survives-failover"],
+        damage: [
+          {
+            trials: ["reply-lost", "reply-timeout", "request-held"],
+            shows: ["duplicate-event"],
+            why: "it sends an unanswered request again, with no sequence number",
+          },
+        ],
+      },
+      // Offsets are committed once the handler has returned, and `disconnect` waits for it.
+      consumer: { promises: ["survives-crash", "clean-stop"] },
+      transactions: { settings: EXACTLY_ONCE, promises: [] },
+    },
+    {
+      name: SAFEST,
+      // An idempotent producer is said to write each message exactly once.
+      producer: {
+        settings: EXACTLY_ONCE,
+        promises: ["survives-failover", "no-duplicates"],
+        damage: [
+          {
+            trials: ["reply-lost", "reply-timeout"],
+            shows: ["lost-event", "duplicate-event"],
+            why: "it winds its sequence number back after any error, so the next send takes that of one that was stored",
+          },
+        ],
+      },
+    },
+  ],
+};
