@@ -12,14 +12,16 @@ const LOST_REQUESTS = 12;
 /** A client that has written nothing more by then is waiting for an answer first. */
 const NEXT_WRITE_MS = 2000;
 
+export const writesSeen = (tap: Tap): Promise<number> =>
+  tap.seen().then(({ request }) => sum(tap.types.writes.map((type) => request[type] ?? 0)));
+
 /** Sends one by one, so that each is a request of its own, until the client has written nothing for this long. */
 export async function sendInTurn(run: Run, tap: Tap, sender: Pick<Sender, "send">, withinMs: number): Promise<Send[]> {
-  const written = () => tap.seen().then(({ request }) => sum(tap.types.writes.map((type) => request[type] ?? 0)));
-  const writtenBefore = await written();
+  const writtenBefore = await writesSeen(tap);
   const sends: Send[] = [];
   for (let isWritten = true; isWritten && sends.length < LOST_REQUESTS;) {
     const count = sends.push(sender.send());
-    const wanted = condition("the tap has seen it", async () => (await written()) >= writtenBefore + count);
+    const wanted = condition("the tap has seen it", async () => (await writesSeen(tap)) >= writtenBefore + count);
     isWritten = await happens(run.until(wanted, { withinMs }));
   }
   return sends;

@@ -10,7 +10,7 @@ import type { Run } from "../runner/run.js";
 import type { FrameSide } from "../runtime/tap/calls.js";
 import type { Tap } from "../runtime/tap/tap.js";
 import { storeWithoutReply } from "../scenarios/reply-lost.js";
-import { sendInTurn } from "../scenarios/requests-lost.js";
+import { sendInTurn, writesSeen } from "../scenarios/requests-lost.js";
 import { condition, happens } from "../support/wait.js";
 import type { Defendant, LibraryTrial } from "./trial.js";
 
@@ -106,11 +106,13 @@ const pastTimeouts = (side: FrameSide, terms: Pick<LibraryTrial, "name" | "shows
     const { tap, publisher } = await begin(run, defendant, TIMEOUT_MS);
     const { send, fault } = await loseWrite(run, tap, publisher, side);
     const connections = async () => (await tap.call("tally", {})).connections;
-    const before = await connections();
+    const [before, writtenBefore] = await Promise.all([connections(), writesSeen(tap)]);
     const behind = sendSome(publisher);
     await happens(send.ended(LONG_OUTAGE_MS));
-    const timedOut = async () => (!send.isOpen && !send.isAcked) || (await connections()) > before;
-    await run.until(condition("the client has timed out: its send has failed, or it has dialled again", timedOut), {
+    const hasRetried = async () =>
+      (await connections()) > before || (await writesSeen(tap)) > writtenBefore + behind.length;
+    const timedOut = async () => (!send.isOpen && !send.isAcked) || hasRetried();
+    await run.until(condition("the client has timed out: its send has failed, or it has tried again", timedOut), {
       withinMs: LONG_OUTAGE_MS,
     });
     await fault.heal();
