@@ -27,6 +27,8 @@ export function pulsarJavaClient(
       ...options,
       clientSettings: isTransactional ? RECONNECTS_SOON : {},
       flushesEachCall: true,
+      // Where it batches, its ids don't always name a message as a reader's do.
+      omitsPlaces: !isTransactional,
       batchSize,
       input: input && { ...input.endpoint(), settings: CONFIRMED_ACKS },
     },
