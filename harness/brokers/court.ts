@@ -1,5 +1,18 @@
+import type { Library, Usage } from "../clients/libraries/library.js";
 import type { Cluster, TopicOf } from "../cluster/cluster.js";
 import type { Setup } from "../runner/case.js";
+import type { Setting } from "../settings/model.js";
+import type { Values } from "../settings/values.js";
+
+/** How a library is set up to send as a config says. */
+export interface Sending extends Pick<Usage, "settings"> {
+  /** The profile's whose promises and defects come nearest. */
+  usage?: Usage;
+  /** How many replicas a Redis producer waits for, if not all. */
+  replicas?: number;
+  /** The config's settings that it can't be given. */
+  lacking?: Setting[];
+}
 
 /** Where a broker's client libraries are tried. The servers are at their safest, so that any damage is the client's. */
 export interface Court<C extends Cluster = Cluster> {
@@ -16,6 +29,7 @@ export interface Court<C extends Cluster = Cluster> {
   hasTransactions: boolean;
   /** How many partitions two consumers need to get some events each. */
   sharedPartitions: number;
+  sending(library: Library, values: Values): Sending;
   /** Gives the group a place to start from, where a library's default is to begin at the end. */
   prepareGroup?(topic: TopicOf<C>): Promise<void>;
 }

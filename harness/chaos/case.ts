@@ -1,4 +1,5 @@
 import { brokerNamed } from "../brokers/index.js";
+import { librarySender } from "../brokers/library-sender.js";
 import { needing } from "../cluster/cluster.js";
 import { kindNamed, needsOwnDisks, needsTap } from "../faults/catalogue.js";
 import type { Case } from "../runner/case.js";
@@ -19,7 +20,8 @@ export function chaosCase(schedule: Schedule, row: string, name: string, options
   const upgrades = kinds.some((kind) => kindNamed(kind).upgrades);
   const upgradable = upgrades ? profile.upgradable?.(loaded.cluster, own?.values.text("layout", "version")) : undefined;
   const setup = { ...loaded, cluster: upgradable ?? loaded.cluster };
-  const movesKeys = !profile.pinsKeys && kinds.some((kind) => kindNamed(kind).movesKeys);
+  const sender = schedule.client === undefined ? undefined : librarySender(broker, schedule.client, own?.values);
+  const movesKeys = (sender !== undefined || !profile.pinsKeys) && kinds.some((kind) => kindNamed(kind).movesKeys);
   const transactions = load === "transactions" ? profile.pipeline : undefined;
   const fitted = { ...setup, ...transactions?.fit(setup, own?.values) };
   const pipeline = transactions && { profile: transactions, topicSettings: fitted.topic };
@@ -28,6 +30,11 @@ export function chaosCase(schedule: Schedule, row: string, name: string, options
   return {
     ...fitted,
     cluster: needsTap(kinds) ? needing(fitted.cluster, "tap") : fitted.cluster,
+    ...(sender && {
+      driver: sender.driver,
+      producer: undefined,
+      setting: `${fitted.setting}; sent by ${sender.inWords}`,
+    }),
     id: `${broker}/${row}/${name}`,
     name,
     shows: `Through ${counted(faults.length, "fault")}, every acknowledged event ${kept} applied once${movesKeys ? "" : " and in order"}.`,
@@ -44,6 +51,6 @@ export function chaosCase(schedule: Schedule, row: string, name: string, options
     windsDown: true,
     withinMs: Infinity,
     recoveryMs: schedule.recoveryMs ?? RECOVERY_DEADLINE_MS,
-    story: (run) => play(run, schedule, { ...options, isEphemeral, pipeline, room: own?.room }),
+    story: (run) => play(run, schedule, { ...options, isEphemeral, pipeline, sender, room: own?.room }),
   };
 }

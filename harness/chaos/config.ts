@@ -28,6 +28,7 @@ export interface OwnConfig {
   broker: string;
   /** The settings in effect, which are all behaviours: no address, path or secret gets into a schedule. */
   config: Settings;
+  client?: string;
   /** What the rules hold against the config. Random faults that happen to miss it don't clear it. */
   doubts: string[];
   accepted: string[];
@@ -50,7 +51,13 @@ export async function loadSettings(
   const settings: Settings = {};
   for (const { scope, key, value } of config.settings) (settings[scope] ??= {})[key] = value;
   const doubts = new Set(demands.promises.flatMap((promise) => assessment.doubtsAbout(promise)));
-  return { broker: config.broker, config: settings, doubts: [...doubts], accepted: demands.accepted };
+  return {
+    broker: config.broker,
+    config: settings,
+    client: config.client,
+    doubts: [...doubts],
+    accepted: demands.accepted,
+  };
 }
 
 /** A schedule may come from anyone, so its settings pass the same allow-list as a config file's. */

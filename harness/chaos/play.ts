@@ -4,6 +4,7 @@ import type { LoadOptions, LoadRoom } from "../app/publisher/load.js";
 import type { Publisher } from "../app/publisher/publisher.js";
 import { CHAOS_WORKERS } from "../brokers/chaos-profile.js";
 import { brokerNamed } from "../brokers/index.js";
+import type { LibrarySender } from "../brokers/library-sender.js";
 import { mostLanded } from "../checks/schedule-log.js";
 import type { Topic } from "../cluster/cluster.js";
 import { needsTap } from "../faults/catalogue.js";
@@ -31,6 +32,7 @@ export interface PlayOptions {
   endsOnTime?: boolean;
   isEphemeral?: boolean;
   pipeline?: PipelinePlan;
+  sender?: LibrarySender;
   room?: LoadRoom;
 }
 
@@ -59,19 +61,28 @@ export function loadOptionsFor(
 }
 
 /** The workers, and the publishers that it returns. */
-export const startChaosApplication = (run: Run, input?: Topic): Promise<Publisher[]> =>
-  Promise.all([
-    run.startApplication({ workers: CHAOS_WORKERS, input }),
-    ...Array.from({ length: PUBLISHERS - 1 }, () => run.startPublisher({ topic: input })),
+export async function startChaosApplication(run: Run, input?: Topic, sender?: LibrarySender): Promise<Publisher[]> {
+  const [publishers] = await Promise.all([
+    Promise.all(
+      Array.from({ length: PUBLISHERS }, () => sender?.start(run, input) ?? run.startPublisher({ topic: input })),
+    ),
+    ...Array.from({ length: CHAOS_WORKERS }, () => run.startWorker()),
   ]);
+  await run.until(run.groupHas(CHAOS_WORKERS));
+  return publishers;
+}
 
 /** The story of every chaos run. */
 export async function play(run: Run, schedule: Schedule, options: PlayOptions): Promise<void> {
-  const { progress = silently, endsOnTime, isEphemeral } = options;
+  const { progress = silently, endsOnTime, isEphemeral, sender } = options;
   if (needsTap(schedule.faults.map(({ kind }) => kind))) await run.startTap();
   const pipeline = options.pipeline && (await Pipeline.start(run, options.pipeline));
   const loadOptions = loadOptionsFor(schedule, options.room);
-  const load = run.startLoad(await startChaosApplication(run, pipeline?.input), loadOptions);
+  const load = run.startLoad(await startChaosApplication(run, pipeline?.input, sender), {
+    ...loadOptions,
+    // A library may store an event behind one that failed. Sending that one again would then be what broke the order.
+    ...(sender && { largestBatch: 1 }),
+  });
   await load.untilMoreAcked(5);
   await pipeline?.relay.untilControlled();
   run.record({ type: "schedule", faults: schedule.faults.length, eventsPerSecond: loadOptions.eventsPerSecond });

@@ -53,6 +53,7 @@ export const scheduleFile = z
     durationMs: ms.describe("the load lasts at least this long"),
     eventsPerSecond: z.int().min(RATES.least).max(RATES.most),
     load: z.enum(LOADS).optional().describe("events by default"),
+    client: z.string().optional().describe("the library that sends, as NAME@VERSION; by default the harness's own"),
     recoveryMs: ms
       .min(1000)
       .optional()

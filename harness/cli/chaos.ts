@@ -16,6 +16,7 @@ import {
   ScheduleRun,
   settingsFrom,
   upTo,
+  withClient,
   withConfigOptions,
   type ConfigOptions,
   type NamedSchedule,
@@ -91,10 +92,14 @@ async function planJob(options: ChaosOptions): Promise<{ schedules: NamedSchedul
   }
   const recipe = { durationMs, eventsPerSecond, kinds, load };
   const shared = { recoveryMs: options.recovery, ...(own && { broker: own.broker, config: own.config }) };
+  const client = options.client ?? own?.client;
   const schedules = runs
     .filter((_, at) => !shard || at % shard.count === shard.index - 1)
-    .map((run) => ({ name: `seed-${run.seed}`, schedule: { ...generateSchedule({ ...run, ...recipe }), ...shared } }));
-  const job = createHash("sha256").update(JSON.stringify([runs, recipe, shared]));
+    .map((run) => ({
+      name: `seed-${run.seed}`,
+      schedule: withClient({ ...generateSchedule({ ...run, ...recipe }), ...shared }, client),
+    }));
+  const job = createHash("sha256").update(JSON.stringify([runs, recipe, { ...shared, client }]));
   return { schedules, own, job: `chaos ${job.digest("hex").slice(0, 12)}` };
 }
 

@@ -19,6 +19,7 @@ const SERVERS = BROKERS.flatMap(({ program, fork }) => [program, ...(fork ? [for
 /** The flags that say how config files are read, by their names among the options. */
 export const CONFIG_FLAGS = {
   cluster: "--cluster",
+  client: "--client",
   nodes: "--nodes",
   set: "--set",
   var: "--var",
@@ -30,6 +31,7 @@ export const CONFIG_FLAGS = {
 
 export function withConfigFlags(command: Command): Command {
   command
+    .option("--client <name[@version]>", "the client library that sends, as `clients` names it")
     .option("--nodes <n>", "how many nodes store data: brokers, bookies or Redis servers", positiveInteger)
     .option("--set <key=value>", "supply or change a setting; may be repeated", collect)
     .option("--var <name=value>", "a Compose, Terraform or Spring variable; may be repeated", collect)

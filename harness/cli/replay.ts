@@ -4,7 +4,15 @@ import { needsOwnDisks } from "../faults/catalogue.js";
 import { defaultJobs } from "../runner/runner.js";
 import { UsageError } from "../support/errors.js";
 import { jobsOption, withLiveOptions, type LiveOptions } from "./options.js";
-import { printPlans, ScheduleRun, settingsFrom, upTo, withConfigOptions, type ConfigOptions } from "./schedules.js";
+import {
+  printPlans,
+  ScheduleRun,
+  settingsFrom,
+  upTo,
+  withClient,
+  withConfigOptions,
+  type ConfigOptions,
+} from "./schedules.js";
 
 interface ReplayOptions extends LiveOptions, ConfigOptions {
   times: number;
@@ -22,7 +30,8 @@ async function replay(paths: string[], options: ReplayOptions): Promise<void> {
       if (own && own.broker !== schedule.broker) {
         throw new UsageError(`${file} is for ${schedule.broker}, but the config is for ${own.broker}`);
       }
-      return Array.from({ length: options.times }, () => (own ? { ...schedule, config: own.config } : schedule));
+      const changed = withClient(own ? { ...schedule, config: own.config } : schedule, options.client ?? own?.client);
+      return Array.from({ length: options.times }, () => changed);
     })
     .map((schedule, at) => ({ name: `run-${at + 1}`, schedule }));
   if (options.plan) {

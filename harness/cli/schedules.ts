@@ -4,6 +4,7 @@ import { chaosCase } from "../chaos/case.js";
 import { loadSettings, type OwnConfig } from "../chaos/config.js";
 import { endOf, LONGEST_RUN_MS, scheduleInWords, type LoadName, type Schedule } from "../chaos/schedule.js";
 import { schedulePath, writeSchedule } from "../chaos/schedule-file.js";
+import { librariesNamed } from "../clients/libraries/index.js";
 import type { ConfigFlags } from "../config/load.js";
 import { versionsToRun } from "../config/fork.js";
 import { namingNearest } from "../config/version.js";
@@ -45,9 +46,16 @@ export async function settingsFrom(
   load?: LoadName,
 ): Promise<OwnConfig | undefined> {
   if (options.config) return loadSettings(options.config, options, cutsPower, load);
-  const stray = Object.entries(CONFIG_FLAGS).find(([name]) => name in options);
+  const stray = Object.entries(CONFIG_FLAGS).find(([name]) => name !== "client" && name in options);
   if (stray) throw new UsageError(`${stray[1]} needs --config`);
   return undefined;
+}
+
+/** With the library that the user or the config names, in the very version, so that a replay gets it too. */
+export function withClient(schedule: Schedule, name: string | undefined): Schedule {
+  if (name === undefined) return schedule;
+  const [library] = librariesNamed(name, schedule.broker);
+  return { ...schedule, client: `${library.name}@${library.version}` };
 }
 
 /** The broker version of each schedule's config. One run has one runtime, so they must agree. */

@@ -1,4 +1,5 @@
 import { brokerNamed } from "../brokers/index.js";
+import { sendingWith } from "../brokers/library-sender.js";
 import { nodesOf } from "../runtime/topology.js";
 import type { Rig } from "../scenarios/rig.js";
 import type { Scenario } from "../scenarios/scenario.js";
@@ -13,6 +14,8 @@ import { flagFor } from "./resolve.js";
 import { weaknessesOf } from "./weaknesses.js";
 
 const MOST_NODES = 16;
+/** A rig sends with the Java client that comes with its broker, which needs no toolchain. */
+const BROKERS_OWN = "java";
 
 /** A config as it is put to the test: its rig, and what is left to hold against it once the accepted risks are out. */
 export class Assessment {
@@ -33,7 +36,9 @@ export class Assessment {
       .map((setting) => ({ ...setting, promises: withOtherLosses(setting.promises) }))
       .filter(({ promises }) => promises.some((own) => demands.promises.includes(own)));
     const standing = this.allWeaknesses.filter(({ key }) => !this.isAccepted(key));
-    this.rig = brokerNamed(config.broker).rig(new Values(config), demands, standing);
+    const { broker, client = BROKERS_OWN } = config;
+    const rig = brokerNamed(broker).rig(new Values(config), demands, standing);
+    this.rig = client === BROKERS_OWN ? rig : sendingWith(rig, broker, client, new Values(config));
     if (nodesOf(this.rig.setup.cluster).length > MOST_NODES) {
       throw new UsageError(
         `With its replication settings kept, this cluster needs more than the limit of ${MOST_NODES} processes`,

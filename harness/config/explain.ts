@@ -18,13 +18,14 @@ function byKey(settings: readonly Setting[]): Record<string, Shown> {
 
 /** One cluster of `validate --explain --json`. */
 export function explanation(config: ClusterConfig) {
-  const { broker, name, version, notApplied, untested, unresolved, conflicts, notes } = config;
+  const { broker, name, version, client, notApplied, untested, unresolved, conflicts, notes } = config;
   const settings = config.settings.filter((setting) => !isUnread(config, setting));
   const nodes = findSetting(settings, "layout", "nodes");
   return {
     broker,
     name,
     version,
+    client,
     nodes: nodes ? Number(nodes.value) : null,
     layout: byKey(settings.filter(({ scope }) => scope === "layout")),
     settings: byKey(settings.filter(({ scope }) => scope !== "layout")),
@@ -67,6 +68,7 @@ export function explainInWords(config: ClusterConfig, alike: readonly string[] =
   const size = nodes === null ? "number of nodes unknown" : `${nodes} ${nodes === 1 ? "node" : "nodes"}`;
   const lines = [
     `${name}: ${[broker, version].filter(Boolean).join(" ")}, ${size}`,
+    ...(config.client ? [`Sends with: ${config.client}`] : []),
     ...(alike.length > 0 ? [`With the same deciding settings: ${alike.join(", ")}`] : []),
     ...table("Layout", rows(layout)),
     ...table("In effect", rows(settings)),

@@ -6,6 +6,7 @@ import { unknownTraffic } from "../settings/retention.js";
 import { Values } from "../settings/values.js";
 import { UsageError } from "../support/errors.js";
 import { behaviourOf, rulesOf, scopesOf } from "./catalog.js";
+import { clientPart, doubtsOfClient } from "./client.js";
 import { combine, type Combined } from "./combine.js";
 import { readRunning } from "./from.js";
 import { flaggedVersion } from "./fork.js";
@@ -23,6 +24,8 @@ export interface ConfigFlags extends DemandFlags, Partial<Record<`${string}Versi
   profile?: readonly string[];
   nodes?: number;
   cluster?: string;
+  /** The library that sends: `NAME` or `NAME@VERSION`. */
+  client?: string;
   /** The URL of a running cluster, which may hold a password. */
   from?: string;
   /** The client file that says how to log in to it. */
@@ -87,6 +90,7 @@ function choose(clusters: Combined[], wanted: string | undefined): Combined[] {
 /** Reads config files into the clusters that they describe. It starts nothing, and dials only for `from`. */
 export async function loadClusters(paths: readonly string[], options: ConfigFlags = {}): Promise<LoadedCluster[]> {
   const demands = parseDemands(options);
+  const { client } = options;
   const variables = new Map(options.var?.map((assignment) => splitAssignment("--var", assignment)));
   const parts = await readFiles(paths, { variables, profiles: options.profile ?? [] }).catch((error: unknown) => {
     throw error instanceof RangeError ? new UsageError(`Can't read ${paths.join(", ")}: nested too deeply`) : error;
@@ -94,7 +98,7 @@ export async function loadClusters(paths: readonly string[], options: ConfigFlag
   const running = options.from === undefined ? [] : await readRunning(options.from, options.fromConfig);
   const clusters = choose(combine([...running, ...parts]), options.cluster).map((cluster) => ({
     ...cluster,
-    parts: underFiles(cluster.parts),
+    parts: [...(client === undefined ? [] : [clientPart(cluster.broker, client)]), ...underFiles(cluster.parts)],
   }));
   const assignments = options.set ?? [];
   const unused = assignments.find((assignment) =>
@@ -116,7 +120,7 @@ export async function loadClusters(paths: readonly string[], options: ConfigFlag
       return runsImage ? resolved : settleVersion(resolved);
     };
     const config = changed([]);
-    config.untested.push(...replacedPolicies(cluster.parts, overrides));
+    config.untested.push(...replacedPolicies(cluster.parts, overrides), ...doubtsOfClient(config));
     config.unresolved.push(...unknownTraffic(rules.limits?.(new Values(config), demands) ?? [], demands));
     if (demands.promises.includes("transactions")) rules.checkTransactions?.(config);
     if (demands.upgradeTo !== undefined) checkUpgrade(config, demands.upgradeTo);

@@ -73,6 +73,7 @@ export function resolve(combined: Combined, overrides: readonly WrittenSetting[]
     version: versionIn(parts),
     isVersionRunning: parts.some(({ isRunning, version }) => isRunning && version),
     usesZooKeeper,
+    client: parts.find(({ client }) => client)?.client,
     settings: [],
     notApplied: [],
     withheld: [],

@@ -1,6 +1,6 @@
 import type { LoadRoom } from "../app/publisher/load.js";
 import type { Cluster } from "../cluster/cluster.js";
-import type { Setup } from "../runner/case.js";
+import type { Case, Setup } from "../runner/case.js";
 import type { Run } from "../runner/run.js";
 import { shortDuration, type PromiseName } from "../settings/promises.js";
 import type { Scenario } from "./scenario.js";
@@ -25,10 +25,14 @@ export interface Rig<C extends Cluster = Cluster> {
   setup: Setup<C>;
   /** The producer under test. */
   startSender(run: Run<C>): Promise<Sender>;
+  /** What has to be installed for it. */
+  driver?: Case["driver"];
   /** A load that passed a size limit would stall, through no fault of the cluster's. */
   room?: LoadRoom;
   /** That producer, in words. */
   client: string;
+  /** Likewise the consumer, where the config has one. */
+  consumer?: string;
   /** In the order in which they run: those that most often find something come first. */
   scenarios: RiggedScenario<C>[];
   /** The settings that were applied, each beside what the running cluster says. */

@@ -53,6 +53,8 @@ export interface Part {
   node?: string;
   version?: string;
   usesZooKeeper?: boolean;
+  /** The library that sends. Of several parts, the first that names one decides. */
+  client?: string;
   entries: WrittenSetting[];
   /** The settings of the nodes that store no events. The test cluster's don't get them. */
   ofOtherNodes?: WrittenSetting[];
@@ -101,6 +103,8 @@ export interface ClusterConfig {
   /** Set where a running cluster named it. */
   isVersionRunning?: boolean;
   usesZooKeeper: boolean;
+  /** The library that sends, as `--client` names it, if not the rig's own. */
+  client?: string;
   settings: Setting[];
   notApplied: (Remark & { nearest?: string })[];
   /** What the real servers are given, and the test cluster's are not. */

@@ -1,8 +1,8 @@
 import { brokerNamed } from "../brokers/index.js";
 import { libraryId } from "../clients/libraries/index.js";
-import type { Library, Profile, TrialName, Usage } from "../clients/libraries/library.js";
-import { driverOf, libraryClient } from "../clients/libraries/open.js";
-import { TERMS_OF } from "../clients/libraries/promises.js";
+import { JUDGED_IN, type Library, type Profile, type TrialName, type Usage } from "../clients/libraries/library.js";
+import { driverOf, libraryClient, usageInWords } from "../clients/libraries/open.js";
+import { isPromised, TERMS_OF, type ClientPromise } from "../clients/libraries/promises.js";
 import { needing } from "../cluster/cluster.js";
 import { NO_RECOVERY, type DamageName } from "../history/anomalies.js";
 import type { Case } from "../runner/case.js";
@@ -16,17 +16,14 @@ import type { Defendant, LibraryTrial } from "./trial.js";
 const TRIALS = [...PRODUCER_TRIALS, ...CONSUMER_TRIALS, ...TRANSACTION_TRIALS];
 const RECOVERY_MS = 90_000;
 
-const settingsInWords = ({ settings = {} }: Usage): string =>
-  Object.entries(settings)
-    .map(([key, value]) => `${key}=${typeof value === "string" ? value : JSON.stringify(value)}`)
-    .join(", ") || "its defaults";
+const judgedIn = ({ name }: LibraryTrial): ClientPromise[] => (name in JUDGED_IN ? JUDGED_IN[name as TrialName] : []);
 
 /** Damage that was known must appear, damage that breaks no promise may, and any other fails the case. */
 function expectationOf(trial: LibraryTrial, { promises, damage = [] }: Usage) {
-  const promised = trial.judges.filter((name) => TERMS_OF[name].isImplied ?? promises.includes(name));
+  const promised = judgedIn(trial).filter((name) => isPromised(name, promises));
   const known = damage.filter(({ trials }) => trials.includes(trial.name as TrialName));
   const reasons = new Map<DamageName, string>();
-  for (const name of trial.judges) {
+  for (const name of judgedIn(trial)) {
     const { brokenBy } = TERMS_OF[name];
     const why = known.find(({ shows }) => shows.some((shown) => brokenBy.includes(shown)))?.why;
     const excuse = why ?? (promised.includes(name) ? undefined : `on these settings it doesn't promise ${name}`);
@@ -40,7 +37,8 @@ function expectationOf(trial: LibraryTrial, { promises, damage = [] }: Usage) {
 function caseOf(library: Library, profile: Profile, usage: Usage, trial: LibraryTrial, name: string): Case {
   const { court } = brokerNamed(library.broker);
   const { version = library.version } = profile;
-  const { role, judges: judged } = trial;
+  const { role } = trial;
+  const judged = judgedIn(trial);
   const { settings = {} } = usage;
   const driver = driverOf(library, version);
   const setup = trial.setup?.(court) ?? court.single(1);
@@ -52,7 +50,7 @@ function caseOf(library: Library, profile: Profile, usage: Usage, trial: Library
     id: `${libraryId(library)}/${name}`,
     name,
     shows: [trial.shows, ...why].join(""),
-    setting: `${[library.packageName, version].join(" ").trim()} with ${settingsInWords(usage)}`,
+    setting: usageInWords(library, version, settings),
     bite: trial.bite,
     loadIsFault: trial.loadIsFault,
     recoveryMs: judged.includes("recovers") ? RECOVERY_MS : undefined,

@@ -37,7 +37,6 @@ const crash: LibraryTrial = {
   name: "crash",
   role: "consumer",
   shows: `A consumer is killed after ${SLOW_HANDLER_MS / 1000} s with an event in hand, and another takes over.`,
-  judges: ["survives-crash"],
   async story(run, defendant) {
     const { hold } = await holdBusy(run, defendant);
     const isPassed = condition("its progress has passed that event", async () => (await run.topic.lag()) < BACKLOG);
@@ -52,7 +51,6 @@ const rebalance: LibraryTrial = {
   name: "rebalance",
   role: "consumer",
   shows: "A second consumer joins while the first is busy, with a backlog.",
-  judges: ["no-skips"],
   setup: (court) => court.single(court.sharedPartitions),
   async story(run, defendant) {
     const { publisher, hold } = await holdBusy(run, defendant);
@@ -80,7 +78,6 @@ const stop: LibraryTrial = {
   name: "stop",
   role: "consumer",
   shows: "A busy consumer with a backlog is told to stop, and another takes over. There is no inbox.",
-  judges: ["no-skips", "clean-stop"],
   handling: {},
   async story(run, defendant) {
     const { worker, hold } = await holdBusy(run, defendant);

@@ -20,7 +20,6 @@ const TIMEOUT_MS = 2000;
 /** Outlasts the time-outs that are cut, and one of 5 s that isn't. */
 const LONG_OUTAGE_MS = 7000;
 
-const JUDGED = ["no-loss", "no-duplicates", "ordered", "recovers"] as const;
 const ALL_ACKNOWLEDGED = "every send was acknowledged";
 
 const sendSome = (publisher: Publisher, count = 3): Send[] => Array.from({ length: count }, () => publisher.send());
@@ -64,7 +63,6 @@ const concurrent: LibraryTrial = {
   name: "concurrent",
   role: "producer",
   shows: `A new producer is given ${AT_ONCE} sends at once, ${BURSTS} times, with no fault.`,
-  judges: [...JUDGED],
   loadIsFault: true,
   bite: ALL_ACKNOWLEDGED,
   async story(run, { client }) {
@@ -85,7 +83,6 @@ const concurrent: LibraryTrial = {
 const briefly = (side: FrameSide, terms: Pick<LibraryTrial, "name" | "shows">): LibraryTrial => ({
   ...terms,
   role: "producer",
-  judges: [...JUDGED],
   async story(run, defendant) {
     const { tap, publisher } = await begin(run, defendant);
     const { send, fault } = await loseWrite(run, tap, publisher, side);
@@ -100,7 +97,6 @@ const briefly = (side: FrameSide, terms: Pick<LibraryTrial, "name" | "shows">): 
 const pastTimeouts = (side: FrameSide, terms: Pick<LibraryTrial, "name" | "shows">): LibraryTrial => ({
   ...terms,
   role: "producer",
-  judges: [...JUDGED],
   outlastsTimeouts: true,
   async story(run, defendant) {
     const { tap, publisher } = await begin(run, defendant, TIMEOUT_MS);
@@ -124,7 +120,6 @@ const requestHeld: LibraryTrial = {
   name: "request-held",
   role: "producer",
   shows: "A connection breaks under a write, which arrives only after the client has moved on.",
-  judges: [...JUDGED],
   async story(run, defendant) {
     const { tap, publisher } = await begin(run, defendant);
     const late = holdRequest(tap, tap.types.writes);
@@ -146,7 +141,6 @@ const leaderChange: LibraryTrial = {
   name: "leader-change",
   role: "producer",
   shows: "The node that takes the writes is killed while no other has the newest events.",
-  judges: ["survives-failover", "no-duplicates", "ordered", "recovers"],
   setup: (court) => court.failover,
   async story(run, defendant) {
     const { court } = defendant;
@@ -174,7 +168,6 @@ const repeatedId: LibraryTrial = {
   name: "repeated-id",
   role: "producer",
   shows: "An event that was stored is sent again, with new ones close behind it, and no fault.",
-  judges: [...JUDGED],
   loadIsFault: true,
   isOptIn: true,
   bite: ALL_ACKNOWLEDGED,

@@ -40,7 +40,6 @@ const producer: LibraryTrial = {
   name: "self-test-producer",
   role: "producer",
   shows: "The driver keeps to the protocol, sends payloads unchanged, and acknowledges only what the broker has.",
-  judges: [],
   bite: WAITS,
   async story(run, defendant) {
     await run.startTap();
@@ -65,7 +64,6 @@ const consumer: LibraryTrial = {
   name: "self-test-consumer",
   role: "consumer",
   shows: "The driver keeps to the protocol, delivers each payload once and unchanged, and records its progress.",
-  judges: [],
   handling: {},
   loadIsFault: true,
   bite: DELIVERS,

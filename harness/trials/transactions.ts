@@ -10,7 +10,6 @@ const TIMEOUT_MS = 8000;
 
 const common = {
   role: "transactions",
-  judges: ["atomic"],
   setup: (court) => court.single(2),
 } satisfies Partial<LibraryTrial>;
 

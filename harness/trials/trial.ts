@@ -1,7 +1,6 @@
 import type { Handling } from "../app/worker/handling.js";
 import type { Court } from "../brokers/court.js";
 import type { TrialName } from "../clients/libraries/library.js";
-import type { ClientPromise } from "../clients/libraries/promises.js";
 import type { CommandClientSpec, DriverOptions, DriverRole } from "../clients/protocol.js";
 import type { Experiment, Setup } from "../runner/case.js";
 import type { Run } from "../runner/run.js";
@@ -17,7 +16,6 @@ export interface Defendant {
 export interface LibraryTrial extends Pick<Experiment, "shows" | "loadIsFault" | "bite"> {
   name: TrialName | `self-test-${DriverRole}`;
   role: DriverRole;
-  judges: ClientPromise[];
   /** By default one partition on the smallest cluster. */
   setup?(court: Court): Setup;
   /** By default an inbox absorbs repeats, so that they are judged in the log alone. */

@@ -49,6 +49,7 @@ export function caseFor(
     {
       ...rig.setup,
       ...scenario.setup,
+      driver: rig.driver,
       consumer: { batching: true },
       name: scenario.name,
       scenario: scenario.name,

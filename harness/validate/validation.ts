@@ -109,7 +109,7 @@ export class Validation {
       topics: this.group.topics,
       promises: demands.promises.map((promise) => judgePromise(promise, attempts, assessment)),
       fix: failed.length > 0 ? await findFix(this.group, assessment, failed, proof) : undefined,
-      client: rig.client,
+      client: [rig.client, rig.consumer ?? []].flat().join(" and "),
       accepted: demands.accepted,
       waivedSettings: assessment.waivedSettings,
       resumesWithinMs: rig.resumesWithinMs,

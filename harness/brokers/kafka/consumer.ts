@@ -78,7 +78,7 @@ export function withConsumer(rig: Rig<KafkaCluster>, values: Values): Rig<KafkaC
   });
   return {
     ...rig,
-    client: `${rig.client} and a consumer (${given.join(", ")})`,
+    consumer: `a consumer (${given.join(", ")})`,
     scenarios: [
       ...(reset === "latest" || reset === "earliest" ? [joining] : []),
       ...(isEarly === "unknown" ? [] : [crashing]),

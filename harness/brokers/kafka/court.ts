@@ -1,4 +1,7 @@
-import type { Court } from "../court.js";
+import { safestUsage, type Library } from "../../clients/libraries/library.js";
+import { DEFAULT_SOURCE, type Setting } from "../../settings/model.js";
+import type { Values } from "../../settings/values.js";
+import type { Court, Sending } from "../court.js";
 import type { KafkaCluster } from "./cluster.js";
 import { kafka } from "./plan.js";
 
@@ -10,6 +13,25 @@ const QUICK_GROUPS = {
   "group.consumer.heartbeat.interval.ms": "300",
 };
 
+/** Gives the library only what differs from its defaults, since some refuse a default that is spelt out. */
+function sending(library: Library, values: Values): Sending {
+  const { javaTerms, profiles } = library;
+  const given = values.all("producer");
+  const usage = given["enable.idempotence"] === "true" ? safestUsage(library, "producer") : profiles[0].producer;
+  if (!javaTerms) return { usage, settings: given };
+  const [settings, lacking] = [{}, [] as Setting[]];
+  for (const [key, written] of Object.entries(given)) {
+    const setting = values.find("producer", key) as Setting;
+    const term = Object.hasOwn(javaTerms, key) ? javaTerms[key] : undefined;
+    const value = key === "acks" && written === "-1" ? "all" : written;
+    if (value === term?.default) continue;
+    const own = term?.as?.(value);
+    if (own) Object.assign(settings, own);
+    else if (term ?? setting.source !== DEFAULT_SOURCE) lacking.push(setting);
+  }
+  return { usage, settings, lacking };
+}
+
 export const kafkaCourt: Court<KafkaCluster> = {
   single: (partitions) => ({ cluster: kafka({ config: QUICK_GROUPS }), topic: { partitions } }),
   // The follower stays in the ISR while it is cut off, so that it can be elected.
@@ -19,5 +41,6 @@ export const kafkaCourt: Court<KafkaCluster> = {
   letsRequestBeOvertaken: true,
   hasTransactions: true,
   sharedPartitions: 4,
+  sending,
   prepareGroup: (topic) => topic.rewind(),
 };

@@ -16,4 +16,5 @@ export const pulsarCourt: Court<PulsarCluster> = {
   letsRequestBeOvertaken: false,
   hasTransactions: true,
   sharedPartitions: 1,
+  sending: ({ profiles: [{ producer }] }) => ({ usage: producer }),
 };

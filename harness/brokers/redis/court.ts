@@ -1,3 +1,4 @@
+import { safestUsage } from "../../clients/libraries/library.js";
 import type { Court } from "../court.js";
 import type { RedisCluster } from "./cluster.js";
 import { redis } from "./plan.js";
@@ -10,4 +11,10 @@ export const redisCourt: Court<RedisCluster> = {
   letsRequestBeOvertaken: true,
   hasTransactions: false,
   sharedPartitions: 1,
+  sending(library, values) {
+    const replicas = values.number("producer", "wait");
+    const usage = replicas > 0 ? safestUsage(library, "producer") : library.profiles[0].producer;
+    const script = values.find("producer", "deduplicate");
+    return { usage, settings: usage?.settings, replicas, lacking: script?.value === "true" ? [script] : [] };
+  },
 };

@@ -1,23 +1,30 @@
 import type { DamageName } from "../../history/anomalies.js";
 import type { Installable } from "../../runtime/program.js";
 import type { DriverOptions, DriverProgram, DriverRole } from "../protocol.js";
-import type { ClientPromise } from "./promises.js";
+import { isPromised, TERMS_OF, type ClientPromise } from "./promises.js";
 
-export type TrialName =
-  | "concurrent"
-  | "reply-lost"
-  | "requests-lost"
-  | "reply-timeout"
-  | "request-timeout"
-  | "request-held"
-  | "leader-change"
-  | "repeated-id"
-  | "crash"
-  | "rebalance"
-  | "stop"
-  | "abort"
-  | "commit-unanswered"
-  | "late-abort";
+const OF_ANY_SEND: ClientPromise[] = ["no-duplicates", "ordered", "recovers"];
+const ON_ONE_NODE: ClientPromise[] = ["no-loss", ...OF_ANY_SEND];
+
+/** The promises that each trial puts to the test. */
+export const JUDGED_IN = {
+  concurrent: ON_ONE_NODE,
+  "reply-lost": ON_ONE_NODE,
+  "requests-lost": ON_ONE_NODE,
+  "reply-timeout": ON_ONE_NODE,
+  "request-timeout": ON_ONE_NODE,
+  "request-held": ON_ONE_NODE,
+  "leader-change": ["survives-failover", ...OF_ANY_SEND],
+  "repeated-id": ON_ONE_NODE,
+  crash: ["survives-crash"],
+  rebalance: ["no-skips"],
+  stop: ["no-skips", "clean-stop"],
+  abort: ["atomic"],
+  "commit-unanswered": ["atomic"],
+  "late-abort": ["atomic"],
+} satisfies Record<string, ClientPromise[]>;
+
+export type TrialName = keyof typeof JUDGED_IN;
 
 /** It is a defect if it breaks a promise, and otherwise just what these settings do. */
 export interface KnownDamage {
@@ -48,6 +55,14 @@ export interface Profile extends Partial<Record<DriverRole, Usage>> {
   version?: string;
 }
 
+/** One setting of Kafka's Java producer, as another library has it. */
+export interface JavaTerm {
+  /** That library's default, as Java would write it. */
+  default?: string;
+  /** Its own settings for another value. Without them, it has only its default. */
+  as?(value: string): DriverOptions["settings"] | undefined;
+}
+
 export interface Library {
   broker: string;
   /** In case ids, and for `--client`. */
@@ -60,9 +75,19 @@ export interface Library {
   driver(version: string): Installable<DriverProgram>;
   /** `defaults` first, then `safest` unless the defaults are that already. */
   profiles: [Profile, ...Profile[]];
+  /** On Kafka, for a user's config, whose settings have Java's names. Java's own library needs none. */
+  javaTerms?: Record<string, JavaTerm>;
 }
 
 export const SAFEST = "safest";
 
 export const safestUsage = ({ profiles }: Library, role: DriverRole): Usage | undefined =>
   profiles.find(({ name }) => name === SAFEST)?.[role] ?? profiles[0][role];
+
+/** The known damage that breaks a promise, with only what breaks one. */
+export const defectsIn = ({ promises, damage = [] }: Usage): KnownDamage[] =>
+  damage.flatMap((known) => {
+    const made = known.trials.flatMap((trial) => JUDGED_IN[trial]).filter((promise) => isPromised(promise, promises));
+    const shows = known.shows.filter((name) => made.some((promise) => TERMS_OF[promise].brokenBy.includes(name)));
+    return shows.length > 0 ? { ...known, shows } : [];
+  });

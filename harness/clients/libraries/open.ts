@@ -9,3 +9,15 @@ export const libraryClient = async (
   driver: ReturnType<Library["driver"]>,
   options: DriverOptions,
 ): Promise<CommandClientSpec> => ({ ...(await driver.install(silently)), options });
+
+export function usageInWords(
+  { packageName }: Library,
+  version: string | undefined,
+  settings: DriverOptions["settings"],
+) {
+  const shown = Object.entries(settings).map(
+    ([key, value]) => `${key}=${typeof value === "string" ? value : JSON.stringify(value)}`,
+  );
+  if (version === undefined) return packageName;
+  return `${packageName} ${version} ${shown.length > 0 ? `with ${shown.join(", ")}` : "on its defaults"}`;
+}

@@ -99,3 +99,6 @@ export const TERMS_OF: Record<ClientPromise, PromiseTerms> = {
     isImplied: true,
   },
 };
+
+export const isPromised = (promise: ClientPromise, stated: readonly ClientPromise[]): boolean =>
+  TERMS_OF[promise].isImplied ?? stated.includes(promise);

@@ -50,8 +50,7 @@ const NO_EQUIVALENT: [key: string, value: RegExp, what: string][] = [
   ["topic.blacklist", /./, "ignores some topics"],
 ];
 
-const NOTE =
-  "The client's file is librdkafka's, and was read with its defaults. The test sends with Kafka's Java producer, set to behave the same.";
+const NOTE = "The client's file is librdkafka's, and was read with its defaults.";
 
 /** It has a key or value that only librdkafka takes, and no key of the Java client's that librdkafka would refuse. */
 export function isLibrdkafka(name: string, pairs: readonly Pair[]): boolean {
@@ -145,14 +144,15 @@ export function librdkafkaParts(written: readonly Pair[]): Part[] {
     "max.request.size": 1_000_000,
     "linger.ms": 5,
   });
+  const sends = produces === true || !consumes;
   const defaults = [
-    ...(produces === true || !consumes ? ofProducer : []),
+    ...(sends ? ofProducer : []),
     ...(consumes
       ? defaultsOf(OWNER, "consumer", { "isolation.level": "read_committed", "commits-in-background": "true" })
       : []),
   ];
   return [
-    { broker: "kafka", entries: defaults },
+    { broker: "kafka", client: sends ? OWNER : undefined, entries: defaults },
     { broker: "kafka", entries: [...entries, ...derived(pairs, entries)], unread, notes: [NOTE] },
   ];
 }
