@@ -59,7 +59,7 @@ function standingOf(promise: ClientPromise, own: Tried[], vouching: Tried[]): St
     : { kind: "kept", text: `kept (${cases.length})`, id: first.id };
 }
 
-const libraryOf = ({ id }: CaseResult): string => id.slice(0, id.lastIndexOf("/"));
+export const libraryOf = ({ id }: Pick<CaseResult, "id">): string => id.slice(0, id.lastIndexOf("/"));
 
 export function libraryTable(cases: readonly CaseResult[]): { promises: ClientPromise[]; rows: LibraryRow[] } {
   const tried = cases.filter((result): result is Tried => result.library !== undefined);

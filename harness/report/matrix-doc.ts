@@ -42,7 +42,7 @@ export function matrixDoc(run: RunResult): string {
       "anomalies. Run one case with `npm start -- run BROKER/ROW/CASE`.",
     `The observations come from one run in the ${markdownText(run.runtime)} runtime, of ${totals(run)}. ` +
       `Versions: ${versionsOf(run)}. Event ids, positions and counts differ from run to run.`,
-    "`npm run docs:matrix -- RUN_FOLDER` writes this page from a run's `result.json`.",
+    "`npm run docs:run -- RUN_FOLDER` writes this page from a run's `result.json`.",
   ];
   return `${[...introduction, ...sections].join("\n\n")}\n`;
 }

@@ -61,6 +61,7 @@ const library = z.object({
   profile: z.string().describe("names its settings, such as defaults or safest"),
   role: z.enum(DRIVER_ROLES),
   settings: state.describe("over the library's defaults"),
+  known: z.array(z.string()).optional().describe("why it is known to do damage in this case"),
   judged: z.array(z.enum(CLIENT_PROMISES)).describe("the promises that this case puts to the test"),
   promised: z.array(z.enum(CLIENT_PROMISES)).describe("those of them that the library makes on these settings"),
 });

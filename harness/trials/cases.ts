@@ -31,7 +31,7 @@ function expectationOf(trial: LibraryTrial, { promises, damage = [] }: Usage) {
   }
   const expect = known.flatMap(({ shows, isRacy }) => (isRacy ? [] : shows));
   const tolerated = [...reasons].filter(([name]) => name !== NO_RECOVERY && !expect.includes(name));
-  return { promised, expect, tolerate: Object.fromEntries(tolerated), why: known.map(({ why }) => ` Known: ${why}.`) };
+  return { promised, expect, tolerate: Object.fromEntries(tolerated), why: known.map(({ why }) => why) };
 }
 
 function caseOf(library: Library, profile: Profile, usage: Usage, trial: LibraryTrial, name: string): Case {
@@ -49,14 +49,14 @@ function caseOf(library: Library, profile: Profile, usage: Usage, trial: Library
     cluster: needing(setup.cluster, "tap"),
     id: `${libraryId(library)}/${name}`,
     name,
-    shows: [trial.shows, ...why].join(""),
+    shows: [trial.shows, ...why.map((each) => `Known: ${each}.`)].join(" "),
     setting: usageInWords(library, version, settings),
     bite: trial.bite,
     loadIsFault: trial.loadIsFault,
     recoveryMs: judged.includes("recovers") ? RECOVERY_MS : undefined,
     handling: trial.handling ?? { inbox: "same-transaction" },
     driver,
-    library: { name: library.name, version, profile: profile.name, role, settings, judged, promised },
+    library: { name: library.name, version, profile: profile.name, role, settings, known: why, judged, promised },
     story(run) {
       const endpoint = run.topic.endpoint();
       const client: Defendant["client"] = (options) =>

@@ -107,8 +107,8 @@ const pastTimeouts = (side: FrameSide, terms: Pick<LibraryTrial, "name" | "shows
     await happens(send.ended(LONG_OUTAGE_MS));
     const hasRetried = async () =>
       (await connections()) > before || (await writesSeen(tap)) > writtenBefore + behind.length;
-    const timedOut = async () => (!send.isOpen && !send.isAcked) || hasRetried();
-    await run.until(condition("the client has timed out: its send has failed, or it has tried again", timedOut), {
+    const timedOut = async () => !send.isOpen || hasRetried();
+    await run.until(condition("the client has timed out: its send has ended, or it has tried again", timedOut), {
       withinMs: LONG_OUTAGE_MS,
     });
     await fault.heal();

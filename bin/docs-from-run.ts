@@ -1,6 +1,7 @@
-// npm run docs:matrix -- RUN_FOLDER
+// npm run docs:run -- RUN_FOLDER
 import { writeFile } from "node:fs/promises";
 import { resolve } from "node:path";
+import { librariesDoc } from "../harness/report/libraries-doc.js";
 import { matrixDoc } from "../harness/report/matrix-doc.js";
 import { EXIT_CODES } from "../harness/runner/result.js";
 import { readRunResult } from "../harness/runner/stored-run.js";
@@ -9,9 +10,10 @@ import { packagePath } from "../harness/support/package.js";
 
 try {
   const [folder] = process.argv.slice(2);
-  if (folder === undefined) throw new UsageError("Usage: npm run docs:matrix -- RUN_FOLDER");
+  if (folder === undefined) throw new UsageError("Usage: npm run docs:run -- RUN_FOLDER");
   const run = await readRunResult(resolve(process.env.INIT_CWD ?? "", folder));
-  await writeFile(packagePath("docs", "matrix.md"), matrixDoc(run));
+  const [page, write] = run.command === "clients" ? ["libraries.md", librariesDoc] : ["matrix.md", matrixDoc];
+  await writeFile(packagePath("docs", page), write(run));
 } catch (error) {
   if (!(error instanceof UsageError)) throw error;
   console.error(error.message);

@@ -1,0 +1,58 @@
+import { TERMS_OF } from "../clients/libraries/promises.js";
+import type { CaseResult, RunResult } from "../runner/result.js";
+import { groupBy, uniqueBy } from "../support/lists.js";
+import { LIBRARY_LEGEND, libraryCells, libraryOf } from "./libraries.js";
+import { markdownTable, markdownText, versionsOf } from "./markdown.js";
+import { totals } from "./wording.js";
+
+export function libraryMarkdown(cases: readonly CaseResult[]): string[] {
+  const [header = [], ...rows] = libraryCells(cases).map((row) => row.map(markdownText));
+  const legend = LIBRARY_LEGEND.map((line) => `- ${markdownText(line)}`).join("\n");
+  return rows.length > 0 ? [markdownTable(header, rows), legend] : [];
+}
+
+function safestSettings(cases: readonly CaseResult[]): string[] {
+  const usages = cases.flatMap(({ library }) => (library?.profile === "safest" ? library : []));
+  const settingsOf = (role: string) =>
+    Object.entries(usages.find((usage) => usage.role === role)?.settings ?? {})
+      .map(([key, value]) => `\`${key}=${typeof value === "string" ? value : JSON.stringify(value)}\``)
+      .join(", ") || "The defaults";
+  return [settingsOf("producer"), settingsOf("consumer")];
+}
+
+function knownDamage(cases: readonly CaseResult[]): string[] {
+  const known = cases.flatMap(({ id, library }) => library?.known?.map((why) => ({ id, why })) ?? []);
+  return groupBy(known, ({ why }) => why).map((alike) => {
+    const names = uniqueBy(alike, ({ id }) => id).map(({ id }) => `\`${id.slice(id.lastIndexOf("/") + 1)}\``);
+    return `- **${libraryOf(alike[0])}**, in ${names.join(", ")}: ${markdownText(alike[0].why)}.`;
+  });
+}
+
+/** docs/libraries.md: which library keeps which promise, as one real run saw it. */
+export function librariesDoc(run: RunResult): string {
+  const libraries = groupBy(run.cases, libraryOf);
+  const blocks = [
+    "# Which library keeps which promise",
+    "Each library was put through [the same trials](clients.md), on its defaults and on its safest documented " +
+      "settings, against brokers at their safest. [Defects](defects.md) has the command that shows each defect.",
+    ...libraryMarkdown(run.cases),
+    markdownTable(
+      ["Promise", "Meaning"],
+      Object.values(TERMS_OF).map(({ title, means }) => [title, means]),
+    ),
+    "## The safest settings",
+    "These are the settings of the `safest` rows, by each library's own names. `waitForReplicas` is no library's setting: " +
+      "it stands for a `WAIT` after each `XADD`, on the same connection, whose count the application checks. A consumer " +
+      "that doesn't commit by itself does so once it has finished an event.",
+    markdownTable(
+      ["Library", "Producer", "Consumer"],
+      libraries.map((cases) => [libraryOf(cases[0]), ...safestSettings(cases)]),
+    ),
+    "## Why each one loses, repeats or reorders",
+    libraries.flatMap(knownDamage).join("\n"),
+    "## Method",
+    `The table comes from one run of \`brokerproof clients\` in the ${markdownText(run.runtime)} runtime, of ` +
+      `${totals(run)}. Versions: ${versionsOf(run)}. \`npm run docs:run -- RUN_FOLDER\` writes this page from its result.`,
+  ];
+  return `${blocks.join("\n\n")}\n`;
+}
