@@ -1,6 +1,7 @@
 // What it means for a config that one library or another sends.
 import { brokerNamed } from "../brokers/index.js";
 import { librariesNamed } from "../clients/libraries/index.js";
+import { javaTermsOf } from "../clients/libraries/java-terms.js";
 import { defectsIn, safestUsage } from "../clients/libraries/library.js";
 import { defaultsOf, type ClusterConfig, type Part, type Untested } from "../settings/model.js";
 import { BROKEN_BY, PROMISES } from "../settings/promises.js";
@@ -8,12 +9,12 @@ import { Values } from "../settings/values.js";
 
 /** It goes before the files, whose settings apply over the library's defaults. */
 export function clientPart(broker: string, client: string): Part {
-  const [{ name, javaTerms = {} }] = librariesNamed(client, broker);
-  const defaults = Object.entries(javaTerms).flatMap(([key, term]) => (term.default ? [[key, term.default]] : []));
+  const [library] = librariesNamed(client, broker);
+  const defaults = Object.entries(javaTermsOf(library) ?? {}).flatMap(([key, term]) => (term.default ? [[key, term.default]] : []));
   return {
     broker,
     client,
-    entries: defaultsOf(name, "producer", Object.fromEntries(defaults) as Record<string, string>),
+    entries: defaultsOf(library.name, "producer", Object.fromEntries(defaults) as Record<string, string>),
   };
 }
 

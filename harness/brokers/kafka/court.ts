@@ -1,3 +1,4 @@
+import { javaTermsOf } from "../../clients/libraries/java-terms.js";
 import { safestUsage, type Library } from "../../clients/libraries/library.js";
 import { DEFAULT_SOURCE, type Setting } from "../../settings/model.js";
 import type { Values } from "../../settings/values.js";
@@ -15,9 +16,9 @@ const QUICK_GROUPS = {
 
 /** Gives the library only what differs from its defaults, since some refuse a default that is spelt out. */
 function sending(library: Library, values: Values): Sending {
-  const { javaTerms, profiles } = library;
+  const javaTerms = javaTermsOf(library);
   const given = values.all("producer");
-  const usage = given["enable.idempotence"] === "true" ? safestUsage(library, "producer") : profiles[0].producer;
+  const usage = given["enable.idempotence"] === "true" ? safestUsage(library, "producer") : library.profiles[0].producer;
   if (!javaTerms) return { usage, settings: given };
   const [settings, lacking] = [{}, [] as Setting[]];
   for (const [key, written] of Object.entries(given)) {

@@ -49,6 +49,10 @@ function deriveKafka(config: ClusterConfig, entries: readonly WrittenSetting[]):
     });
   }
   const idempotence = get("producer", "enable.idempotence");
+  const acks = get("producer", "acks");
+  // A library whose default is acks=1 doesn't keep that for an idempotent producer.
+  if (idempotence?.value === "true" && acks?.source === DEFAULT_SOURCE && acks.value === "1")
+    putDerived(config, { ...acks, value: "all", because: "from enable.idempotence" });
   const against = [get("producer", "acks"), get("producer", "retries")].find(
     (setting) => setting?.value === "0" || (setting?.key === "acks" && setting.value === "1"),
   );

@@ -55,14 +55,6 @@ export interface Profile extends Partial<Record<DriverRole, Usage>> {
   version?: string;
 }
 
-/** One setting of Kafka's Java producer, as another library has it. */
-export interface JavaTerm {
-  /** That library's default, as Java would write it. */
-  default?: string;
-  /** Its own settings for another value. Without them, it has only its default. */
-  as?(value: string): DriverOptions["settings"] | undefined;
-}
-
 export interface Library {
   broker: string;
   /** In case ids, and for `--client`. */
@@ -75,8 +67,6 @@ export interface Library {
   driver(version: string): Installable<DriverProgram>;
   /** `defaults` first, then `safest` unless the defaults are that already. */
   profiles: [Profile, ...Profile[]];
-  /** On Kafka, for a user's config, whose settings have Java's names. Java's own library needs none. */
-  javaTerms?: Record<string, JavaTerm>;
 }
 
 export const SAFEST = "safest";
