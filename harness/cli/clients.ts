@@ -3,9 +3,7 @@ import { BROKER_NAMES } from "../brokers/index.js";
 import { LIBRARIES, libraryId } from "../clients/libraries/index.js";
 import { CLIENT_PROMISES, TERMS_OF, type ClientPromise } from "../clients/libraries/promises.js";
 import { DRIVER_ROLES, type DriverRole } from "../clients/protocol.js";
-import { LIBRARY_LEGEND, libraryCells } from "../report/libraries.js";
 import type { Case } from "../runner/case.js";
-import type { RunResult } from "../runner/result.js";
 import { defaultJobs } from "../runner/runner.js";
 import { UsageError } from "../support/errors.js";
 import { shellWord } from "../support/words.js";
@@ -64,19 +62,6 @@ function rerunOf({ id, name, library }: Case, { broker, driver, roles, promises,
   return `clients ${version === library?.version ? id : id.replace(/\/(?=[^/]*$)/, `@${library?.version}/`)}`;
 }
 
-function tableSection({ cases }: RunResult) {
-  const cells = libraryCells(cases);
-  if (cells.length === 1) return {};
-  const widthOf = (column: number) => Math.max(...cells.map((row) => row[column]?.length ?? 0));
-  const lines = cells.map((row) =>
-    row
-      .map((cell, column) => cell.padEnd(widthOf(column)))
-      .join("  ")
-      .trimEnd(),
-  );
-  return { sections: [{ title: "Libraries against promises", lines: [...lines, "", ...LIBRARY_LEGEND] }] };
-}
-
 /** A driver of the user's has to pass its self-test first, or each of its cases might wait for a deadline. */
 async function runCases(live: LiveRun, cases: Case[], { driver }: ClientsOptions): Promise<void> {
   const first = driver === undefined ? cases : cases.filter(isSelfTest);
@@ -110,6 +95,6 @@ export function clientsCommand(): Command {
         (each, runtimeFlag) => `${rerunOf(each, options)} ${runtimeFlag}`,
       );
       await runCases(live, cases, options);
-      await live.close("clients", tableSection);
+      await live.close("clients");
     });
 }

@@ -55,11 +55,14 @@ test.each([
   [[KAFKA], "aiokafka", ["enable.idempotence=true", "retries=2"], "retries", /aiokafka has no such setting/],
   [[KAFKA], "kafkajs", ["enable.idempotence=true"], "client", /it has a defect/],
   [[REDIS], "redis-py", ["deduplicate=true"], "deduplicate", /redis-py has no such setting/],
-])("%#: what no fault may show keeps a promise from passing until it is accepted", async (files, client, set, key, why) => {
-  const doubts = async (accept) => (await assess(files, { client, set, accept })).doubtsAbout("no-duplicates").join();
-  expect(await doubts([])).toMatch(why);
-  expect(await doubts([key])).not.toMatch(why);
-});
+])(
+  "%#: what no fault may show keeps a promise from passing until it is accepted",
+  async (files, client, set, key, why) => {
+    const doubts = async (accept) => (await assess(files, { client, set, accept })).doubtsAbout("no-duplicates").join();
+    expect(await doubts([])).toMatch(why);
+    expect(await doubts([key])).not.toMatch(why);
+  },
+);
 
 test("another broker's library is refused", async () => {
   await expect(assess([KAFKA], { client: "redis-py" })).rejects.toThrow(/no kafka library named "redis-py"/);

@@ -10,7 +10,9 @@ import { Values } from "../settings/values.js";
 /** It goes before the files, whose settings apply over the library's defaults. */
 export function clientPart(broker: string, client: string): Part {
   const [library] = librariesNamed(client, broker);
-  const defaults = Object.entries(javaTermsOf(library) ?? {}).flatMap(([key, term]) => (term.default ? [[key, term.default]] : []));
+  const defaults = Object.entries(javaTermsOf(library) ?? {}).flatMap(([key, term]) =>
+    term.default ? [[key, term.default]] : [],
+  );
   return {
     broker,
     client,

@@ -13,6 +13,8 @@ interface RunKeys {
 }
 
 interface BrokerConfigKeys {
+  /** The client library that sends, as `NAME` or `NAME@VERSION`. */
+  client?: string;
   /** How many nodes store data: brokers, bookies or Redis servers. */
   nodes?: number;
   /** Supplies or changes settings, such as `{ controllers: 3 }`. */

@@ -1,15 +1,9 @@
 import { TERMS_OF } from "../clients/libraries/promises.js";
 import type { CaseResult, RunResult } from "../runner/result.js";
 import { groupBy, uniqueBy } from "../support/lists.js";
-import { LIBRARY_LEGEND, libraryCells, libraryOf } from "./libraries.js";
-import { markdownTable, markdownText, versionsOf } from "./markdown.js";
+import { libraryOf } from "./libraries.js";
+import { libraryMarkdown, markdownTable, markdownText, versionsOf } from "./markdown.js";
 import { totals } from "./wording.js";
-
-export function libraryMarkdown(cases: readonly CaseResult[]): string[] {
-  const [header = [], ...rows] = libraryCells(cases).map((row) => row.map(markdownText));
-  const legend = LIBRARY_LEGEND.map((line) => `- ${markdownText(line)}`).join("\n");
-  return rows.length > 0 ? [markdownTable(header, rows), legend] : [];
-}
 
 function safestSettings(cases: readonly CaseResult[]): string[] {
   const usages = cases.flatMap(({ library }) => (library?.profile === "safest" ? library : []));

@@ -6,19 +6,20 @@ import { groupBy } from "../support/lists.js";
 
 type Tried = CaseResult & Required<Pick<CaseResult, "library">>;
 
-export interface Standing {
+/** How a library did at one promise. */
+interface TrackRecord {
   kind: "kept" | "held" | "unpromised" | "defect" | "broken" | "unknown" | "skipped" | "untried";
   text: string;
   /** The case that shows it. */
   id?: string;
 }
 
-export interface LibraryRow {
+interface LibraryRow {
   /** As `broker/library`. */
   library: string;
   version?: string;
   profile: string;
-  standings: Standing[];
+  records: TrackRecord[];
 }
 
 function showed(result: CaseResult, damage: DamageName): boolean {
@@ -29,7 +30,7 @@ function showed(result: CaseResult, damage: DamageName): boolean {
 }
 
 /** `vouching` are the self-tests of the driver, without which none of its cases counts. */
-function standingOf(promise: ClientPromise, own: Tried[], vouching: Tried[]): Standing {
+function recordOf(promise: ClientPromise, own: Tried[], vouching: Tried[]): TrackRecord {
   const { brokenBy, breach, role } = TERMS_OF[promise];
   const cases = own.filter(({ library }) => library.judged.includes(promise));
   const [first] = cases;
@@ -71,11 +72,13 @@ export function libraryTable(cases: readonly CaseResult[]): { promises: ClientPr
       library: libraryOf(own[0]),
       version: own[0].library.version,
       profile: own[0].library.profile,
-      standings: promises.map((promise) => standingOf(promise, own, selfTests)),
+      records: promises.map((promise) => recordOf(promise, own, selfTests)),
     }));
   });
   return { promises, rows };
 }
+
+export const LIBRARY_TITLE = "Libraries against promises";
 
 export const LIBRARY_LEGEND = [
   "kept (N): the library's docs promise it, and it held in N cases.",
@@ -89,10 +92,10 @@ export function libraryCells(cases: readonly CaseResult[]): string[][] {
   const { promises, rows } = libraryTable(cases);
   return [
     ["Library", "Settings", ...promises.map((promise) => TERMS_OF[promise].title)],
-    ...rows.map(({ library, version = "", profile, standings }) => [
+    ...rows.map(({ library, version = "", profile, records }) => [
       `${library} ${version}`.trim(),
       profile,
-      ...standings.map(({ text }) => text),
+      ...records.map(({ text }) => text),
     ]),
   ];
 }

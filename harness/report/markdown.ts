@@ -3,6 +3,7 @@ import { abridge, counted, duration, printable } from "../support/words.js";
 import { coverage, faultTable } from "./chaos.js";
 import { commandsOf, SOME_FOLDER } from "./commands.js";
 import { faultInWords } from "./likely-fault.js";
+import { LIBRARY_LEGEND, libraryCells } from "./libraries.js";
 import { loadLine } from "./load.js";
 import { matrixOf, partsOf } from "./matrix.js";
 import {
@@ -35,6 +36,12 @@ export const versionsOf = ({ versions }: RunResult): string =>
     .map((entry) => markdownText(entry.join(" ")))
     .join(", ");
 
+export function libraryMarkdown(cases: readonly CaseResult[]): string[] {
+  const [header = [], ...rows] = libraryCells(cases).map((row) => row.map(markdownText));
+  const legend = LIBRARY_LEGEND.map((line) => `- ${markdownText(line)}`).join("\n");
+  return rows.length > 0 ? [markdownTable(header, rows), legend] : [];
+}
+
 /** The run for GitHub's step summary: the outcome, what needs attention, then the matrix. */
 export function markdownSummary(run: RunResult): string {
   const attention = gravestFirst(run);
@@ -59,6 +66,7 @@ export function markdownSummary(run: RunResult): string {
     `${markdownText(verdictOf(run))}.`,
     run.reason !== undefined && `This run can't pass: ${markdownText(run.reason)}`,
     ...conclusionsOf(run).flatMap(({ title, lines }) => [`### ${markdownText(title)}`, lines.map(listItem).join("\n")]),
+    ...libraryMarkdown(run.cases),
     ...attention.slice(0, MAX_CASES_IN_DETAIL).flatMap(inDetail),
     omitted > 0 && `The report has ${counted(omitted)} more that need attention.`,
     ...(run.cases.length > 0

@@ -4,6 +4,7 @@ import type { CaseResult, Outcome, RunResult } from "../runner/result.js";
 import { abridge, duration, printable } from "../support/words.js";
 import { coverage, faultTable } from "./chaos.js";
 import { commandsOf, commandsOfRun, type NextCommand } from "./commands.js";
+import { LIBRARY_LEGEND, LIBRARY_TITLE, libraryCells } from "./libraries.js";
 import { faultInWords } from "./likely-fault.js";
 import { loadLine, shortfall } from "./load.js";
 import { NOT_RECORDED, stateTable } from "./state-table.js";
@@ -108,9 +109,15 @@ export function formatTotals(run: RunResult, folder: string): string {
     ...(run.outcome === "pass" ? aboutUnsafeCases(run) : commandLines(commandsOfRun(run, folder))),
     ...labelled("Report", join(folder, "report.html")),
   ];
-  return [verdict, ...(concludesFromCases(run) ? [] : troubles(run, folder)), ...sections, ending]
+  return [verdict, ...(concludesFromCases(run) ? [] : troubles(run, folder)), ...libraryLines(run), ...sections, ending]
     .map((lines) => lines.join("\n"))
     .join("\n\n");
+}
+
+function libraryLines({ cases }: RunResult): string[][] {
+  const cells = libraryCells(cases).map((row) => row.map(printable));
+  if (cells.length === 1) return [];
+  return [[paint.bold(LIBRARY_TITLE), ...indented([...aligned(cells), ...LIBRARY_LEGEND.map(paint.dim)])]];
 }
 
 /** The gravest few are told in full, without saying anything twice. */

@@ -18,7 +18,8 @@ const QUICK_GROUPS = {
 function sending(library: Library, values: Values): Sending {
   const javaTerms = javaTermsOf(library);
   const given = values.all("producer");
-  const usage = given["enable.idempotence"] === "true" ? safestUsage(library, "producer") : library.profiles[0].producer;
+  const usage =
+    given["enable.idempotence"] === "true" ? safestUsage(library, "producer") : library.profiles[0].producer;
   if (!javaTerms) return { usage, settings: given };
   const [settings, lacking] = [{}, [] as Setting[]];
   for (const [key, written] of Object.entries(given)) {

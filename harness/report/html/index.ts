@@ -1,10 +1,12 @@
 import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
+import { TERMS_OF } from "../../clients/libraries/promises.js";
 import type { RunResult } from "../../runner/result.js";
 import { abridge, counted, duration } from "../../support/words.js";
 import { commandsOf, commandsOfRun, SOME_FOLDER } from "../commands.js";
 import { faultInWords } from "../likely-fault.js";
+import * as libraries from "../libraries.js";
 import { matrixOf, partsOf } from "../matrix.js";
 import { pagePath, templates } from "../templates.js";
 import * as wording from "../wording.js";
@@ -25,7 +27,19 @@ const LABELS: Record<wording.Standing, string> = {
 /** Encoded part by part, so that no id can name a scheme or another host. */
 const url = (path: string): string => Buffer.from(path).toString().split("/").map(encodeURIComponent).join("/");
 const advice = { commandsOf, commandsOfRun, faultInWords, SOME_FOLDER };
-const helpers = { ...wording, ...advice, abridge, counted, duration, partsOf, url, GLYPHS, LABELS };
+const helpers = {
+  ...wording,
+  ...libraries,
+  TERMS_OF,
+  ...advice,
+  abridge,
+  counted,
+  duration,
+  partsOf,
+  url,
+  GLYPHS,
+  LABELS,
+};
 
 /** One page that needs nothing else: no network, and no file beside it. */
 export async function htmlReport(folder: string, run: RunResult): Promise<string> {
