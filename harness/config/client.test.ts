@@ -19,7 +19,9 @@ const KAFKA = file(
 const REDIS = file("redis.conf", "appendonly yes\nappendfsync always\n");
 
 async function assess(files, { set = [], ...flags } = {}) {
-  const layout = files.includes(KAFKA) ? { nodes: 3, set: ["controllers=3", ...set] } : { nodes: 1, set };
+  const layout = files.includes(KAFKA)
+    ? { nodes: 3, set: ["controllers=3", ...set], kafkaVersion: "4.3.1" }
+    : { nodes: 1, set };
   const options = { ...flags, ...layout, require: ["no-loss,no-duplicates"] };
   return new Assessment((await loadCluster(files, options)).config, parseDemands(options));
 }

@@ -25,7 +25,7 @@ test("the fifteen libraries have well-formed cases, each as a producer and as a 
 });
 
 test.each(Object.keys(JUDGED_IN))("%s has a control: a library that it convicts, or a planted mistake", (trial) => {
-  const convicts = ALL.some(({ name, expect: expected }) => name.endsWith(`-${trial}`) && expected.length > 0);
+  const convicts = ALL.some((each) => each.name === `${each.library.profile}-${trial}` && each.expect.length > 0);
   expect(convicts || MISTAKES.some(({ caughtIn }) => caughtIn === `own-${trial}`)).toBe(true);
 });
 

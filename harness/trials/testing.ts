@@ -5,14 +5,20 @@ import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { quote } from "shell-quote";
 import { startBrokerproof } from "../cli/testing.js";
+import { librariesNamed } from "../clients/libraries/index.js";
+import { driverOf } from "../clients/libraries/open.js";
 import { libraryCells } from "../report/libraries.js";
 import type { RunResult } from "../runner/result.js";
 import { packagePath } from "../support/package.js";
+import { silently } from "../support/progress.js";
 
 export interface Mistake {
   what: string;
+  /** In the example's source or, for transactions, in the calls on their way to librdkafka's driver. */
   change: [right: string, wrong: string];
+  isInTransactions?: boolean;
   caughtIn: string;
   outcome: "fail" | "inconclusive";
   says: RegExp;
@@ -24,6 +30,7 @@ const SEND = "send: ({ messages }) => Promise.all(messages.map(sendOne)),";
 const CLOSE = "isClosing = true;";
 const PRODUCER = { caughtIn: "self-test-producer", outcome: "fail" } as const;
 const CONSUMER = { caughtIn: "self-test-consumer", outcome: "fail" } as const;
+const TRANSACTIONS = { outcome: "fail", isSlow: true, isInTransactions: true } as const;
 const UNFIT = { outcome: "inconclusive" } as const;
 const takeAndConfirm =
   'redis.xreadgroup("GROUP", options.group, options.name, "NOACK", "COUNT", 1, "STREAMS", stream(), ">")';
@@ -117,6 +124,20 @@ export const MISTAKES: Mistake[] = [
     says: /missing-effect/,
     isSlow: true,
   },
+  {
+    ...TRANSACTIONS,
+    what: "commits when it is told to abort",
+    change: ['"abort"', '"commit"'],
+    caughtIn: "own-abort",
+    says: /aborted-read/,
+  },
+  {
+    ...TRANSACTIONS,
+    what: "reports a commit that it didn't make",
+    change: ['"commit"', '"abort"'],
+    caughtIn: "own-commit-unanswered",
+    says: /lost-event/,
+  },
 ];
 
 const scratch = (): string => mkdtempSync(join(tmpdir(), "clients-"));
@@ -139,14 +160,25 @@ export async function runClients(args: string[], { withoutToolchains = false } =
   };
 }
 
-export async function expectCaught({ change: [right, wrong], caughtIn, outcome, says }: Mistake): Promise<void> {
+function inExample([right, wrong]: Mistake["change"]): string[] {
   const source = readFileSync(packagePath("examples", "redis-driver.js"), "utf8");
   expect(source).toContain(right);
   const library = JSON.stringify(pathToFileURL(createRequire(import.meta.url).resolve("ioredis")));
   const path = join(scratch(), "driver.mjs");
   writeFileSync(path, source.replace(right, wrong).replace('"ioredis"', library));
-  const { exitCode, result } = await runClients([caughtIn, "--broker", "redis", "--driver", `node ${path}`]);
-  const caught = result.cases.find(({ id }) => id === `redis/driver/${caughtIn}`);
+  return ["--broker", "redis", "--driver", `node ${path}`];
+}
+
+async function beforeLibrdkafka([right, wrong]: Mistake["change"]): Promise<string[]> {
+  const { command, env = {} } = await driverOf(librariesNamed("librdkafka")[0]).install(silently);
+  const driver = quote(["env", ...Object.entries(env).map((entry) => entry.join("=")), ...command]);
+  return ["--broker", "kafka", "--roles", "transactions", "--driver", `sed -u 's/${right}/${wrong}/' | ${driver}`];
+}
+
+export async function expectCaught({ change, isInTransactions, caughtIn, outcome, says }: Mistake): Promise<void> {
+  const driver = isInTransactions ? await beforeLibrdkafka(change) : inExample(change);
+  const { exitCode, result } = await runClients([caughtIn, ...driver]);
+  const caught = result.cases.find(({ id }) => id.endsWith(`/driver/${caughtIn}`));
   expect({ outcome: caught?.outcome, reason: caught?.reason }).toEqual({
     outcome,
     reason: expect.stringMatching(says),

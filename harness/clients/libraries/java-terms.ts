@@ -39,7 +39,7 @@ const BY_LIBRARY: Partial<Record<string, JavaTerms>> = {
     "metadata.max.age.ms": number("topic.metadata.refresh.interval.ms"),
     // Java's one time-out is both what the broker is told and how long the client waits.
     "request.timeout.ms": { as: (ms) => ({ "request.timeout.ms": Number(ms), "socket.timeout.ms": Number(ms) }) },
-    "partitioner.ignore.keys": { as: (value) => (value === "true" ? { partitioner: "random" } : {}) },
+    "partitioner.ignore.keys": { as: (value) => ({ partitioner: value === "true" ? "random" : "consistent_random" }) },
   },
   aiokafka: {
     acks: number("acks", "1"),

@@ -32,9 +32,9 @@ describe("librdkafka", () => {
     expect(cluster).toMatchObject({
       conflicts: [],
       unread: [],
-      untested: [],
-      notes: [expect.stringContaining("Java producer")],
+      notes: [expect.stringContaining("librdkafka's")],
     });
+    expect(cluster.untested.filter(({ key }) => key !== "client")).toEqual([]);
   });
 
   test("what it refuses can't work, and a flag that turns idempotence on can", async () => {
