@@ -63,7 +63,7 @@ export function markdownSummary(run: RunResult): string {
     );
   const blocks = [
     `## brokerproof ${markdownText(run.command)}: ${run.outcome}`,
-    `${markdownText(verdictOf(run))}.`,
+    `${run.outcome.toUpperCase()} ${markdownText(verdictOf(run))}.`,
     run.reason !== undefined && `This run can't pass: ${markdownText(run.reason)}`,
     ...conclusionsOf(run).flatMap(({ title, lines }) => [`### ${markdownText(title)}`, lines.map(listItem).join("\n")]),
     ...libraryMarkdown(run.cases),

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "@jest/globals";
 import { logsPath } from "../../runner/run-folder.js";
-import { history } from "../../checks/testing.js";
+import { ack, fault, history, send } from "../../checks/testing.js";
 import { HOLDS, literalRun, lostInChaos } from "../testing.js";
 import { caseView } from "./case-view.js";
 
@@ -36,4 +36,12 @@ test("a schedule's faults have the same numbers and times on the timeline as in 
     timeline.windows.map(({ number, seconds }) => [number, seconds[0]]),
   );
   expect(injected).toHaveLength(4);
+});
+
+test("a lost event's path has the fault that came after its last step, while an earlier one was in place", async () => {
+  const [first, second, later] = ["n1", "n2", "n3"].map((node) => [fault("injected", node), fault("healed", node)]);
+  const records = history(first[0], send("E1"), ack("E1", "0"), second, first[1], later);
+  const run = await literalRun(folder, [{ id: "kafka/row/lost", records }]);
+  const { affected } = await caseView(folder, run, run.cases[0], 10_000);
+  expect(affected.paths[0].steps.flatMap(({ what }) => /injected on (.*)/.exec(what)?.[1] ?? [])).toEqual(["n1", "n2"]);
 });

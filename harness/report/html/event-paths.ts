@@ -122,11 +122,14 @@ function stepsOf(subject: Subject, faults: ObservedFault[], timeline: TimelineVi
   });
 
   const timed = steps.flatMap(({ t }) => t ?? []);
-  const all = [...steps, ...faultSteps(faults, Math.min(...timed), Math.max(...timed))];
-  const atEnd = (who: string, what: string, kind?: "wrong") => all.push({ when: "at the end", who, what, kind });
   const has = (name: AnomalyName) => subject.anomalies.includes(name);
-  if (has("lost-event") || has("vanished-event"))
-    atEnd("broker", "not in the log, and not shown to have expired", "wrong");
+  const isLost = has("lost-event") || has("vanished-event");
+  const [from, to] = [Math.min(...timed), Math.max(...timed)];
+  // What takes an event from the log can come after its last step, while a fault that it met is still in place.
+  const healings = isLost ? faults.flatMap(({ injectedAt = 0, healedAt }) => (injectedAt <= to && healedAt) || []) : [];
+  const all = [...steps, ...faultSteps(faults, from, Math.max(to, ...healings))];
+  const atEnd = (who: string, what: string, kind?: "wrong") => all.push({ when: "at the end", who, what, kind });
+  if (isLost) atEnd("broker", "not in the log, and not shown to have expired", "wrong");
   if (has("torn-transaction")) {
     const own = seen.has("stored") || seen.has("expired") ? "is readable" : "is not readable";
     atEnd("broker", `${own}, unlike another event of its transaction`, "wrong");
