@@ -95,9 +95,13 @@ const lateAbort: LibraryTrial = {
     const stage = (await succeeds(run, first.abort())) ? first : await replace(run, defendant, first);
     first.neverCommits("its client was replaced after an abort that failed");
     await stage.begin(TIMEOUT_MS);
-    await stage.publish([run.event({ key: "order-1" })]);
+    const writeFirst = () => stage.publish([run.event({ key: "order-1" })]);
+    // Some brokers end the old connection, and the abort with it, before they take a write on a new one.
+    const { letsRequestBeOvertaken } = defendant.court;
+    if (letsRequestBeOvertaken) await writeFirst();
     await fault.heal();
     await fault.prove(late.answeredLate);
+    if (!letsRequestBeOvertaken) await writeFirst();
     const hasCommitted =
       (await succeeds(run, stage.publish([run.event({ key: "order-2" })], 1))) && (await succeeds(run, stage.commit()));
     await commitOneMore(run, hasCommitted ? stage : await replace(run, defendant, stage));
