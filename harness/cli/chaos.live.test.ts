@@ -2,9 +2,11 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "@jest/globals";
+import { chooseRuntime } from "../runtime/choose.js";
 import { condition, until } from "../support/wait.js";
 import { descendants, startBrokerproof, survivorsOf } from "./testing.js";
 
+const { runtime } = await chooseRuntime();
 const scratch = mkdtempSync(join(tmpdir(), "brokerproof-chaos "));
 afterAll(() => rmSync(scratch, { recursive: true }));
 
@@ -45,7 +47,7 @@ test("a second Ctrl-C only cleans up", async () => {
   const stuck = scheduleFile("slow", [{ kind: "disk-wipe", role: "primary", atMs: 0, forMs: 100 }], {
     config: NO_FAILOVER,
   });
-  const replay = start("left", "replay", stuck, "--runtime=local");
+  const replay = start("left", "replay", stuck);
   const history = () => readFileSync(join(scratch, "left/redis/replay/run-1/history.jsonl"), "utf8");
   await until(
     condition("the fault has landed", () => history().includes('"phase":"proven"')),
@@ -55,7 +57,7 @@ test("a second Ctrl-C only cleans up", async () => {
   // Signals that come close together count as one, since npm passes on the terminal's.
   await until(condition("it has left", () => !replay.kill("SIGINT")));
   expect(await replay).toMatchObject({ exitCode: 3, stdout: "" });
-  expect(family.length).toBeGreaterThan(5);
+  expect(family.length).toBeGreaterThan(runtime.name === "local" ? 5 : 1);
   await until(condition("every process has ended", () => survivorsOf(family).length === 0));
 });
 
@@ -73,13 +75,14 @@ test("a cluster that can't fail over is a no-recovery, and a fault on a node tha
   });
 });
 
-test.each(["toxiproxy-serve", "redis-server"])(
+// Servers in containers are not among the processes of the harness.
+(runtime.name === "local" ? test : test.skip).each(["toxiproxy-serve", "redis-server"])(
   "%s killed from outside during a recovery is no failure",
   async (victim) => {
     const stuck = scheduleFile(victim, [{ kind: "disk-wipe", role: "primary", atMs: 0, forMs: 100 }], {
       config: NO_FAILOVER,
     });
-    const replay = start(victim, "replay", stuck, "--runtime=local");
+    const replay = start(victim, "replay", stuck);
     const history = () => readFileSync(join(scratch, victim, "redis/replay/run-1/history.jsonl"), "utf8");
     await until(
       condition("it waits for a failover", () => /"phase":"proven"[^]*"during"/.test(history())),

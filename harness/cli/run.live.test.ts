@@ -2,9 +2,11 @@ import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "@jest/globals";
+import { chooseRuntime } from "../runtime/choose.js";
 import { condition, until } from "../support/wait.js";
 import { descendants, startBrokerproof, survivorsOf } from "./testing.js";
 
+const { runtime } = await chooseRuntime();
 const scratch = mkdtempSync(join(tmpdir(), "brokerproof-cli é "));
 afterAll(() => rmSync(scratch, { recursive: true }));
 
@@ -13,16 +15,7 @@ const brokerproof = (...args) => startBrokerproof(args);
 /** Starts a case, and returns once its worker is frozen: the moment with the most to clean up. */
 async function startAndCatchMidFault(name) {
   const out = join(scratch, name);
-  const harness = brokerproof(
-    "run",
-    "redis/worker-crash/slow-worker-inbox",
-    "--runtime",
-    "local",
-    "--jobs=1",
-    "--out",
-    out,
-    "--json",
-  );
+  const harness = brokerproof("run", "redis/worker-crash/slow-worker-inbox", "--jobs=1", "--out", out, "--json");
   const family = await until(
     condition("a worker is frozen", () => {
       const found = descendants(harness.pid);
@@ -30,14 +23,13 @@ async function startAndCatchMidFault(name) {
     }),
     { withinMs: 300_000 },
   );
-  expect(family.length).toBeGreaterThanOrEqual(6);
+  // The reaper and the worker, and the servers unless an engine runs them.
+  expect(family.length).toBeGreaterThanOrEqual(runtime.name === "local" ? 6 : 2);
   const untilAllGone = () => until(condition("every process has ended", () => survivorsOf(family).length === 0));
   return { harness, out, untilAllGone };
 }
 
-const onLinux = process.platform === "linux" ? test : test.skip;
-
-onLinux("a run that passes prints its result alone, leaves no process, and can be judged again", async () => {
+test("a run that passes prints its result alone, leaves no process, and can be judged again", async () => {
   const { harness, out, untilAllGone } = await startAndCatchMidFault("pass");
   const { exitCode, stdout } = await harness;
   await untilAllGone();
@@ -45,7 +37,7 @@ onLinux("a run that passes prints its result alone, leaves no process, and can b
   expect(JSON.parse(stdout)).toMatchObject({
     format: 1,
     outcome: "pass",
-    runtime: "local",
+    runtime: runtime.name,
     versions: { redis: expect.stringMatching(/^\d+\./), postgres: expect.stringMatching(/^\d+\./) },
     cases: [
       { expected: [], anomalies: {}, counts: { sent: 2, delivered: 3, effects: 2 } },
@@ -56,7 +48,7 @@ onLinux("a run that passes prints its result alone, leaves no process, and can b
   expect((await brokerproof("check", out)).exitCode).toBe(0);
 });
 
-onLinux("Ctrl-C gives an inconclusive result and leaves no process", async () => {
+test("Ctrl-C gives an inconclusive result and leaves no process", async () => {
   const { harness, untilAllGone } = await startAndCatchMidFault("interrupted");
   harness.kill("SIGINT");
   const { exitCode, stdout } = await harness;

@@ -1,6 +1,6 @@
 // For tests that run the command line and watch what it leaves behind.
-import { execaNode, type Options } from "execa";
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { execaNode, execaSync, type Options } from "execa";
+import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { packagePath } from "../support/package.js";
 
@@ -28,17 +28,17 @@ export interface Seen {
 
 /** Read apart from the harness's own code, which is what is being tested. */
 export function processTable(): Seen[] {
-  return readdirSync("/proc").flatMap((pid) => {
-    try {
-      const [, name = "", fields = ""] = /\((.*)\) (.*)/s.exec(readFileSync(`/proc/${pid}/stat`, "utf8")) ?? [];
-      const [state = "", parent = "", ...rest] = fields.split(" ");
-      return /^\d+$/.test(pid) && state !== "Z"
-        ? [{ pid, parent, state, name, identity: `${pid}@${rest[17] ?? ""}` }]
-        : [];
-    } catch {
-      return [];
-    }
-  });
+  const columns = ["pid=", "ppid=", "state=", "lstart=", "ucomm="].flatMap((column) => ["-o", column]);
+  const { stdout } = execaSync("/bin/ps", ["-A", ...columns], { env: { LC_ALL: "C" } });
+  return [...stdout.matchAll(/^ *(\d+) +(\d+) +([^Z\s])\S* +(.+?:\d\d \d{4}) +(.*?) *$/gm)].map(
+    ([, pid = "", parent = "", state = "", started = "", name = ""]) => ({
+      pid,
+      parent,
+      state,
+      name,
+      identity: `${pid}@${started}`,
+    }),
+  );
 }
 
 export const descendants = (pid: unknown, table = processTable()): Seen[] =>

@@ -6,6 +6,7 @@ import { messageOf } from "../support/errors.js";
 import { silently } from "../support/progress.js";
 import { removeSiteFolder } from "./cleanup/folders.js";
 import { reserveFolder } from "./cleanup/ledger.js";
+import { hasProcFolder } from "./cleanup/processes.js";
 import { MKFS_EXT4, XFS_IO } from "./install/disk-tools.js";
 import type { Installable } from "./program.js";
 import type { Host } from "./runtime.js";
@@ -88,7 +89,7 @@ export async function mountDisk(folder: string, owner = { uid: 0, gid: 0 }): Pro
 
 /** Root in a container often may not mount, and only trying tells. This needs none of the disk tools. */
 export async function whyNoDisks(): Promise<string | undefined> {
-  if (process.platform !== "linux") return "power loss needs Linux, to mount a loop device";
+  if (!hasProcFolder) return "power loss needs Linux, to mount a loop device";
   if (process.getuid?.() !== 0) return "power loss needs root, to mount a loop device";
   if (!existsSync("/dev/loop-control")) return "power loss needs loop devices, and /dev/loop-control is missing";
   const trial = reserveFolder("mount-trial");

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { condition, until } from "../../support/wait.js";
 
 /** Ids are reused, so a process is known by its id and the time it started. */
@@ -14,7 +14,8 @@ interface ProcessRow extends ProcessId {
   state: string;
 }
 
-const hasProcFolder = process.platform === "linux";
+/** macOS has none. */
+export const hasProcFolder = existsSync("/proc/self/stat");
 
 function readStat(folder: string, pid: number): ProcessRow[] {
   let stat: string;
@@ -66,14 +67,14 @@ export function isAlive({ pid, started }: ProcessId): boolean {
   return row?.started === started && !"ZX".includes(row.state);
 }
 
-/** Whether every thread has stopped. Linux only. */
+/** Whether every thread has stopped. Where there is no /proc, the system gives one state for them all. */
 export function isStopped(id: ProcessId): boolean {
   // Every probe asks, and a JVM has a hundred threads, so the first one answers for a process that runs.
   const first = rowOf(id.pid);
   return (
     first?.started === id.started &&
     first.state === "T" &&
-    readAll(`/proc/${id.pid}/task`).every(({ state }) => state === "T")
+    (!hasProcFolder || readAll(`/proc/${id.pid}/task`).every(({ state }) => state === "T"))
   );
 }
 

@@ -1,7 +1,7 @@
 import { readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname } from "node:path";
-import { identify, isAlive, type ProcessId } from "./processes.js";
+import { hasProcFolder, identify, isAlive, type ProcessId } from "./processes.js";
 
 /** A harness process keeps its ledger and its nodes' folders in one workspace, a temporary folder with this prefix. */
 export const WORKSPACE_PREFIX = "brokerproof-work-";
@@ -12,7 +12,7 @@ export const ENTRIES = "ledger";
 export type LedgerEntry = ({ kind: "process" } & ProcessId) | { kind: "pod"; site: string };
 
 export interface Owner extends ProcessId {
-  /** Process ids mean something only within one boot and one namespace. Both are empty outside Linux. */
+  /** Process ids mean something only within one boot and one namespace. Both are empty without /proc. */
   boot: string;
   namespace: string;
 }
@@ -20,7 +20,7 @@ export interface Owner extends ProcessId {
 export function thisOwner(): Owner {
   const self = identify(process.pid);
   if (!self) throw new Error("this process is missing from the process table");
-  if (process.platform !== "linux") return { ...self, boot: "", namespace: "" };
+  if (!hasProcFolder) return { ...self, boot: "", namespace: "" };
   const boot = readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim();
   return { ...self, boot, namespace: readlinkSync("/proc/self/ns/pid") };
 }

@@ -9,6 +9,7 @@ import { UsageError } from "../../support/errors.js";
 import { builtModule } from "../../support/package.js";
 import { silently } from "../../support/progress.js";
 import { condition, until, within } from "../../support/wait.js";
+import { identify, isAlive } from "../cleanup/processes.js";
 import { cacheFolder, entriesFolder, removeCache } from "./cache.js";
 import { ensureEntry, findEntry } from "./entry.js";
 
@@ -61,12 +62,11 @@ test("runs that race build once and share the result", async () => {
 
 test("a killed installer leaves no process, no entry and no lock that lasts", async () => {
   const { installer } = await installerRunning('echo half > thing; sleep 60 & echo $! > "$LOG"; wait');
-  const grandchild = await until(condition("the build has begun", async () => (await logged())[0]));
+  const grandchild = await until(condition("the build has begun", async () => identify(Number((await logged())[0]))));
   installer.kill("SIGKILL");
   await installer;
-  const state = () => readFile(`/proc/${grandchild}/stat`, "utf8").catch(() => "");
   await until(
-    condition("the build's processes are gone", async () => !/\) [RSD] /.test(await state())),
+    condition("the build's processes are gone", () => !isAlive(grandchild)),
     { withinMs: 10_000 },
   );
   expect(findEntry("thing")).toBeUndefined();

@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { connect, type Server, type Socket } from "node:net";
 import { text } from "node:stream/consumers";
+import { hasProcFolder } from "../../runtime/cleanup/processes.js";
 import { LOOPBACK } from "../../runtime/topology.js";
 import { messageOf } from "../../support/errors.js";
 import { builtModule } from "../../support/package.js";
@@ -94,7 +95,7 @@ export async function sealedNetwork(ports: readonly number[]): Promise<Network> 
 
 /** Undefined if this system lets a service be sealed in. */
 export async function whyUnsealable(): Promise<string | undefined> {
-  if (process.platform !== "linux") return "only Linux has network namespaces";
+  if (!hasProcFolder) return "only Linux has network namespaces";
   try {
     await (await sealedNetwork([]))[Symbol.asyncDispose]();
     return undefined;
