@@ -10,6 +10,15 @@ export interface ProgramPaths {
 /** A killed Postgres would leave files in /dev/shm, and its socket in a folder of the machine's. */
 const POSTGRES_KEEPS_TO_ITS_FOLDER = ["-c", "dynamic_shared_memory_type=mmap", "-c", "unix_socket_directories="];
 
+export const EVERY_JVM_FLAGS = [
+  // A killed JVM would leave its counters in /tmp.
+  "-XX:-UsePerfData",
+  // Pools of threads and buffers would grow with the cores, and our limits on memory don't.
+  "-XX:ActiveProcessorCount=2",
+  // OpenTelemetry runs every detector on the class path even while it is off, and some ask a cloud's metadata service.
+  "-Dotel.java.enabled.resource.providers=io.opentelemetry.sdk.autoconfigure.EnvironmentResourceProvider",
+];
+
 export function argvOf(command: Command, program: ProgramPaths, temporaryFolder: string): string[] {
   if ("script" in command) return ["/bin/sh", "-c", command.script, "sh", ...command.args];
   if ("executable" in command) {
@@ -18,8 +27,8 @@ export function argvOf(command: Command, program: ProgramPaths, temporaryFolder:
   }
   return [
     program.executable("java"),
-    // A killed JVM would leave its counters, and the native libraries it unpacked, in /tmp.
-    "-XX:-UsePerfData",
+    ...EVERY_JVM_FLAGS,
+    // A killed JVM would leave the native libraries that it unpacked in /tmp.
     `-Djava.io.tmpdir=${temporaryFolder}`,
     ...(program.javaFlags ?? []),
     ...(command.flags ?? []),

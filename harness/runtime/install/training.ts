@@ -1,6 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { condition, until, within } from "../../support/wait.js";
+import { EVERY_JVM_FLAGS } from "../argv.js";
 import { leasePorts } from "../ports.js";
 import type { Installed } from "../program.js";
 import { run, start } from "./run.js";
@@ -35,8 +36,8 @@ export async function train(trainee: Trainee, installed: InstalledJars, folder: 
   const deadline = { withinMs: DEADLINE_MS, signal: stopped.signal };
   const options = { cwd: folder, env: installed.env, timeoutMs: DEADLINE_MS };
   const command = (main: string, args: string[]) => {
-    const own = [`-XX:DumpLoadedClassList=${main}.classes`, "-Djava.io.tmpdir=.", "-XX:-UsePerfData"];
-    return [...FLAGS, ...own, "-cp", installed.classPath, main, ...args];
+    const own = [`-XX:DumpLoadedClassList=${main}.classes`, "-Djava.io.tmpdir=."];
+    return [...EVERY_JVM_FLAGS, ...FLAGS, ...own, "-cp", installed.classPath, main, ...args];
   };
   const rehearsal: Rehearsal = {
     nextPort: () => ports.next(),
