@@ -57,8 +57,10 @@ const skipBacklog =
 
 /** The broker looks for expired messages every five minutes, and whenever the TTL changes. */
 export const expireBacklog: CleanUp<PulsarCluster> = async (run, absence) => {
-  const storedBy = Date.now();
-  await run.until(condition("the backlog is older than the TTL", () => Date.now() > storedBy + TTL_SECONDS * 1000));
+  // The producer stamps a message by this machine's clock, and the broker judges its age by its own.
+  const expiresAt = Date.now() + TTL_SECONDS * 1000;
+  const hasExpired = async () => (await run.topic.probe.clockMs()) > expiresAt;
+  await run.until(condition("the backlog is older than the TTL, by the broker's clock", hasExpired));
   return skipBacklog("ttl", "messageTTL", TTL_SECONDS)(run, absence);
 };
 

@@ -41,6 +41,11 @@ export class PulsarProbe {
     return JSON.parse((await this.call("GET", path)).text) as T;
   }
 
+  /** A broker's own time, rounded down to the second. In an engine's virtual machine it may lag ours. */
+  async clockMs(): Promise<number> {
+    return Date.parse((await this.call("GET", "/admin/v2/brokers/ready")).headers.get("date") ?? "");
+  }
+
   async serves(node: Bookie | PulsarBroker): Promise<boolean> {
     await request(node.webPort, "GET", "id" in node ? "/api/v1/bookie/is_ready" : "/admin/v2/brokers/ready");
     return (await this.registered()).includes(node.name);
