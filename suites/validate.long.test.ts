@@ -4,7 +4,7 @@ import { expect, test } from "@jest/globals";
 import pLimit from "p-limit";
 import { startBrokerproof } from "../harness/cli/testing.js";
 import { folderWith } from "../harness/config/testing.js";
-import { defaultJobs } from "../harness/runner/runner.js";
+import { capacityOfMachine, clustersAtOnce } from "../harness/runtime/capacity.js";
 import { BROKEN_BY, PROMISES } from "../harness/settings/promises.js";
 import { cases } from "./index.js";
 
@@ -91,7 +91,7 @@ function promiseBrokenBy({ id, expect: [anomaly] }) {
   return PROMISES.find((promise) => BROKEN_BY[promise].includes(anomaly));
 }
 
-const inTurn = pLimit(defaultJobs(1));
+const inTurn = pLimit(clustersAtOnce(capacityOfMachine(), 1));
 const verdicts = new Map();
 
 async function validate({ files, flags }) {

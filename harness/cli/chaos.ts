@@ -5,7 +5,6 @@ import type { OwnConfig } from "../chaos/config.js";
 import { DEFAULT_KINDS, generateSchedule } from "../chaos/generate.js";
 import { LOADS, mostEventsOf, rateThatFits, RATES, whyNoLoad, type LoadName } from "../chaos/schedule.js";
 import { KINDS, needsOwnDisks } from "../faults/catalogue.js";
-import { defaultJobs } from "../runner/runner.js";
 import type { Shard } from "../runner/select.js";
 import { UsageError } from "../support/errors.js";
 import { abridge, counted, duration } from "../support/words.js";
@@ -130,7 +129,5 @@ export function chaosCommand(): Command {
     .option("--recovery <time>", "what the cluster gets after each episode (default: 2m)", parseDuration)
     .option("--plan", "only print the schedule")
     .addOption(shardOption());
-  return withLiveOptions(withConfigOptions(command))
-    .addOption(jobsOption(defaultJobs(1)))
-    .action(chaos);
+  return withLiveOptions(withConfigOptions(command)).addOption(jobsOption()).action(chaos);
 }

@@ -4,7 +4,6 @@ import { LIBRARIES, libraryId } from "../clients/libraries/index.js";
 import { CLIENT_PROMISES, TERMS_OF, type ClientPromise } from "../clients/libraries/promises.js";
 import { DRIVER_ROLES, type DriverRole } from "../clients/protocol.js";
 import type { Case } from "../runner/case.js";
-import { defaultJobs } from "../runner/runner.js";
 import { UsageError } from "../support/errors.js";
 import { shellWord } from "../support/words.js";
 import { isSelfTest } from "../trials/cases.js";
@@ -81,7 +80,7 @@ export function clientsCommand(): Command {
     .option("--promises <list>", "what its library promises (default: everything)", listFrom(CLIENT_PROMISES, true))
     .option("--no-timeouts", "its producer has no time-out, so leave out the cases that outlast one")
     .option("--list", "list the cases and what each expects, and run nothing")
-    .addOption(jobsOption(defaultJobs()))
+    .addOption(jobsOption())
     .action(async (names: string[], options: ClientsOptions) => {
       const cases = casesFor(names, options);
       if (options.list) {

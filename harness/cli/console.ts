@@ -2,7 +2,10 @@ import ora from "ora";
 import type { Progress } from "../support/progress.js";
 import { printable } from "../support/words.js";
 
-const underWay: string[] = [];
+/** Where lines can't be redrawn. */
+const DETAIL_EVERY_MS = 5000;
+
+const underWay = new Set<{ line: string }>();
 // A container's terminal may report no width, and the spinner would then erase lines without end.
 const isLive = process.stderr.isTTY && process.stderr.columns > 0 && !process.env.CI;
 // Reading standard input would swallow Ctrl-C.
@@ -10,20 +13,27 @@ const spinner = ora({ stream: process.stderr, discardStdin: false });
 
 function redraw(): void {
   if (!isLive) return;
-  if (underWay.length === 0) spinner.stop();
-  else spinner.start(underWay.join("\n  "));
+  if (underWay.size === 0) spinner.stop();
+  else spinner.start([...underWay].map(({ line }) => line).join("\n  "));
 }
 
 /** A spinner on a terminal, plain lines anywhere else; always on standard error. */
 export const progress: Progress = async (title, work) => {
-  const line = printable(title);
-  underWay.push(line);
-  if (!isLive) console.error(`… ${line}`);
+  const shown = { line: printable(title) };
+  let printedAt = performance.now();
+  underWay.add(shown);
+  if (!isLive) console.error(`… ${shown.line}`);
   redraw();
   try {
-    return await work();
+    return await work((detail) => {
+      shown.line = printable(`${title}: ${detail}`);
+      redraw();
+      if (isLive || performance.now() - printedAt < DETAIL_EVERY_MS) return;
+      printedAt = performance.now();
+      console.error(`… ${shown.line}`);
+    });
   } finally {
-    underWay.splice(underWay.indexOf(line), 1);
+    underWay.delete(shown);
     redraw();
   }
 };

@@ -2,6 +2,7 @@ import { workflowCommands } from "../report/github.js";
 import { formatEntry, formatTotals } from "../report/terminal.js";
 import { writeReports } from "../report/write.js";
 import type { Case } from "../runner/case.js";
+import { Installs } from "../runner/installs.js";
 import { provideFor } from "../runner/needs.js";
 import { EXIT_CODES, type CaseResult, type RunDescription, type RunResult } from "../runner/result.js";
 import { createRunFolder } from "../runner/run-folder.js";
@@ -71,13 +72,19 @@ export class LiveRun {
     const { runtime, why } = await chooseRuntime(options);
     const folder = await createRunFolder(options.out, options.inputs);
     print(why, process.stderr);
-    // Until the programs are installed there is nothing to report, so Ctrl-C just ends the process.
-    await provideFor(cases, runtime, progress);
+    // Until a broker is installed there is nothing to report, so Ctrl-C just ends the process.
+    const inChosenVersion = cases.filter(({ cluster }) => options.versions?.[cluster.broker] !== undefined);
+    // A version that can't be had is bad input, which is refused before anything runs.
+    await provideFor(inChosenVersion, runtime, progress);
+    const installs = new Installs(cases, runtime, progress);
+    await installs.first();
     const signal = interruption();
     const runner = new Runner({
       runtime,
       folder,
       jobs: options.jobs,
+      jobsPerCore: options.jobsPerCore,
+      installs,
       shard: options.share,
       progress,
       signal: options.signal ? AbortSignal.any([signal, options.signal]) : signal,

@@ -13,6 +13,8 @@ export interface LiveOptions {
   out?: string;
   runtime?: "local" | "docker";
   jobs?: number;
+  /** The command's own measure for the default of `jobs`. */
+  jobsPerCore?: number;
   /** The run's part of a job with `--shard`. */
   share?: RunResult["shard"];
   /** Ends the cases as an interruption does, for a reason of the command's own. */
@@ -47,8 +49,8 @@ function parseShard(text: string): Shard {
 export const shardOption = (): Option =>
   new Option("--shard <I/N>", "run only the I-th of N shares").argParser(parseShard);
 
-export const jobsOption = (usual?: number): Option =>
-  new Option("--jobs <n>", "how many clusters run at once").argParser(parseJobs).default(usual);
+export const jobsOption = (): Option =>
+  new Option("--jobs <n>", "how many clusters run at once (default: by the cores and the memory)").argParser(parseJobs);
 
 export const withProjectFlags = (command: Command): Command =>
   command

@@ -1,7 +1,6 @@
 import { Command } from "commander";
 import { findSchedules, readSchedule } from "../chaos/schedule-file.js";
 import { needsOwnDisks } from "../faults/catalogue.js";
-import { defaultJobs } from "../runner/runner.js";
 import { UsageError } from "../support/errors.js";
 import { jobsOption, withLiveOptions, type LiveOptions } from "./options.js";
 import {
@@ -49,7 +48,5 @@ export function replayCommand(): Command {
     .argument("<path...>", "schedule files, or the folders of chaos runs")
     .option("--times <n>", "run each this often, for a failure that depends on timing", upTo(100), 1)
     .option("--plan", "only print the schedule");
-  return withLiveOptions(withConfigOptions(command))
-    .addOption(jobsOption(defaultJobs(1)))
-    .action(replay);
+  return withLiveOptions(withConfigOptions(command)).addOption(jobsOption()).action(replay);
 }

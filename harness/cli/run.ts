@@ -6,7 +6,6 @@ import type { Detail } from "../report/terminal.js";
 import { standingOf } from "../report/wording.js";
 import type { Case } from "../runner/case.js";
 import type { CaseResult, RunDescription } from "../runner/result.js";
-import { defaultJobs } from "../runner/runner.js";
 import { selectCases, shardOf, type Shard } from "../runner/select.js";
 import { withTwins } from "../runner/twins.js";
 import { shellWord } from "../support/words.js";
@@ -53,7 +52,7 @@ export function runCommand(suites: Suites): Command {
     .option("--quick", "only one safe case and its twin from reply-lost and worker-crash, on each broker")
     .addOption(casesOption().conflicts("quick"))
     .addOption(shardOption())
-    .addOption(jobsOption(defaultJobs()))
+    .addOption(jobsOption())
     .action(async (prefixes: string[], { quick, cases: files, shard, ...options }: RunOptions) => {
       const builtIn = quick ? suites.quick : suites.cases;
       const known = files ? await loadCaseFiles(files) : builtIn;

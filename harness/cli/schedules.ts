@@ -102,7 +102,7 @@ export class ScheduleRun {
     const versions = versionsOf(schedules);
     const live: LiveRun = await LiveRun.open(
       schedules.map((named) => caseOf(row, named)),
-      { ...options, versions: versionsToRun(versions), detailOfPass: () => "story" },
+      { ...options, jobsPerCore: 1, versions: versionsToRun(versions), detailOfPass: () => "story" },
       ({ id }, runtimeFlag) => `replay ${quote([schedulePath(live.folder, id)])} ${runtimeFlag}`,
     ).catch(namingNearest(versions));
     return new ScheduleRun(live, row);

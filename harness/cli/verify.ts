@@ -1,6 +1,5 @@
 import { Command } from "commander";
 import { brokerNamed } from "../brokers/index.js";
-import { defaultJobs } from "../runner/runner.js";
 import { UsageError } from "../support/errors.js";
 import { keepSecret, masked } from "../support/masking.js";
 import { printable } from "../support/words.js";
@@ -32,10 +31,11 @@ async function verify(command: string[], options: VerifyOptions): Promise<void> 
     warn(`The command can reach any address, since ${unsealed}. Its own config must not name a real database.`);
 
   // Copies that share this machine's network could want the same port.
-  const jobs = options.jobs ?? (unsealed ? 1 : defaultJobs(brokerNamed(spec.broker).verify.clustersPerCore));
+  const jobs = options.jobs ?? (unsealed ? 1 : undefined);
+  const jobsPerCore = brokerNamed(spec.broker).verify.clustersPerCore;
   const live = await LiveRun.open(
     verification.cases,
-    { ...options, jobs, signal: verification.signal },
+    { ...options, jobs, jobsPerCore, signal: verification.signal },
     ({ name }, runtimeFlag) => `verify ${flagsOf(options)} --window ${name} ${runtimeFlag} -- ${shownCommand(command)}`,
   );
   await Promise.all(

@@ -26,13 +26,19 @@ export async function reasonToSkip(definition: Case, runtime: Runtime): Promise<
   return reasons.find((reason) => reason !== undefined) ?? (driver?.state === "missing" ? driver.how : undefined);
 }
 
+export const FOR_EVERY_CASE = [TOXIPROXY, POSTGRES];
+
 /** Installs what those of the cases need that can run here, and nothing else. */
 export async function provideFor(cases: readonly Case[], runtime: Runtime, progress: Progress): Promise<void> {
   const runnable: Case[] = [];
   for (const definition of cases) if (!(await reasonToSkip(definition, runtime))) runnable.push(definition);
   const needs = runnable.map(needsOf).flatMap(({ programs, capabilities }) => [...programs, ...capabilities]);
   if (needs.length === 0) return;
-  await runtime.provide([...new Set([TOXIPROXY, POSTGRES, ...needs])], progress);
+  const together = [...FOR_EVERY_CASE.map((program) => [program]), needs];
+  const provided = together.map((each) => runtime.provide(each, progress));
+  // All settle before a failure is thrown, so that nothing is still installing once it is reported.
+  await Promise.allSettled(provided);
+  for (const each of provided) await each;
   for (const { cluster } of runnable) await cluster.installClient?.(progress);
   for (const { driver } of runnable) await driver?.install(progress);
 }

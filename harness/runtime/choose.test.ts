@@ -6,6 +6,7 @@ import { UsageError } from "../support/errors.js";
 import { imageFor } from "./docker/images.js";
 import { POSTGRES } from "./install/postgres.js";
 
+const ENGINE = { version: "27", capacity: { cores: 4, memoryBytes: 2 * 2 ** 30 } };
 const findEngine = jest.fn();
 jest.unstable_mockModule("./docker/engine.js", () => ({ findEngine, unlessGone: jest.fn() }));
 jest.unstable_mockModule("./docker/labels.js", () => ({ removeAbandonedPods: jest.fn(), removePod: jest.fn() }));
@@ -20,7 +21,7 @@ const { env, platform } = process;
 const setPlatform = (value) => Object.defineProperty(process, "platform", { value });
 beforeEach(() => {
   process.env = Object.fromEntries(Object.entries(env).filter(([name]) => !name.startsWith("BROKERPROOF_")));
-  findEngine.mockReset().mockResolvedValue({ version: "27" });
+  findEngine.mockReset().mockResolvedValue(ENGINE);
   setPlatform("linux");
 });
 afterEach(() => {
@@ -29,7 +30,7 @@ afterEach(() => {
 });
 
 test.each([
-  [{ version: "27" }, "docker", "an engine answers"],
+  [ENGINE, "docker", "an engine answers (engine 27, with 4 cores and 2.0 GiB)"],
   [undefined, "local", "no container engine answers"],
   [{ elsewhere: "it is on another machine" }, "local", "it is on another machine"],
 ])("with the engine %j the default is %s, and it says why", async (engine, name, why) => {

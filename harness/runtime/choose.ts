@@ -1,4 +1,5 @@
 import { UsageError } from "../support/errors.js";
+import { capacityInWords } from "./capacity.js";
 import { sweepAbandoned } from "./cleanup/index.js";
 import { findEngine, type Engine } from "./docker/engine.js";
 import { checkChoice, variableFor, type ByProgram, type ImageChoice } from "./docker/images.js";
@@ -86,7 +87,7 @@ export async function chooseRuntime(options: RuntimeOptions = {}): Promise<Chose
   const needsContainers = asked === "docker" || image !== undefined || prefersBuilt || !isLinux;
   if (engine && (needsContainers || !engine.elsewhere)) {
     const reason = asked ? "as asked" : "since an engine answers";
-    const why = `Running in containers, ${reason} (engine ${engine.version}).`;
+    const why = `Running in containers, ${reason} (engine ${engine.version}, with ${capacityInWords(engine.capacity)}).`;
     return { runtime: await inContainers(engine, { images, versions, prefersBuilt }), why };
   }
   if (needsContainers) throw noEngine();

@@ -5,7 +5,14 @@ import { OutOfSpace, runLogged, type LoggedProcess } from "./logged-process.js";
 import type { Exit, Host, HostProcess } from "./runtime.js";
 import type { Command, NodeSpec } from "./topology.js";
 
-export const describeExit = ({ code, signal }: Exit): string => (signal ? `by ${signal}` : `with code ${code ?? "?"}`);
+export function describeExit({ code, signal, isOutOfMemory }: Exit): string {
+  const how = signal ? `by ${signal}` : `with code ${code ?? "?"}`;
+  return isOutOfMemory ? `${how}, since it ran out of memory: give the container engine more, or lower --jobs` : how;
+}
+
+/** Not every engine can tell such a kill from another, and for local processes nothing does. */
+const KILLED_BY_STRANGER =
+  ", which brokerproof didn't send; a system that is out of memory does, so try a lower --jobs";
 
 const PREPARE_DEADLINE_MS = 180_000;
 
@@ -142,10 +149,13 @@ export class Node {
     void this.running.exited.then((exit) => {
       this.running = undefined;
       this.lastExit = exit;
-      this.hasHalted = this.exitIsExpected && !this.wasSignalled && !this.isDiskFull;
-      if (this.exitIsExpected) return;
-      const failure = this.failure(`exited ${describeExit(exit)}`);
-      const isMachines = exit.signal === "SIGKILL" || /address already in use/i.test(logTail(this.logPath));
+      // No server ends itself so, and to take that for its expected halt would blame it for the machine.
+      const wasKilled = exit.isOutOfMemory === true || (exit.signal === "SIGKILL" && !this.wasSignalled);
+      this.hasHalted = this.exitIsExpected && !wasKilled && !this.wasSignalled && !this.isDiskFull;
+      if (this.exitIsExpected && !wasKilled) return;
+      const hint = wasKilled && !exit.isOutOfMemory ? KILLED_BY_STRANGER : "";
+      const failure = this.failure(`exited ${describeExit(exit)}${hint}`);
+      const isMachines = wasKilled || /address already in use/i.test(logTail(this.logPath));
       this.onUnexpectedExit(
         isMachines || this.spec.program === TOXIPROXY ? failure : new ServerGaveUp(failure.message),
       );

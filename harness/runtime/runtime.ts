@@ -3,9 +3,16 @@ import type { Progress } from "../support/progress.js";
 import type { Capability, Program } from "./program.js";
 import type { Command, NodeSpec } from "./topology.js";
 
+/** What the servers have to run on. An engine in a virtual machine has only a part of the machine. */
+export interface Capacity {
+  cores: number;
+  memoryBytes: number;
+}
+
 /** Where topologies run: as local processes or as containers. Only what differs between those is behind it. */
 export interface Runtime {
   readonly name: "local" | "docker";
+  readonly capacity: Capacity;
   /** Makes these ready to run, installing or pulling whatever is missing. */
   provide(needs: readonly (Program | Capability)[], progress: Progress): Promise<void>;
   /** Why this machine can't, or undefined if it can. */
@@ -46,6 +53,8 @@ export interface Exit {
   code?: number;
   /** An engine reports only codes, so in a container no signal but SIGKILL is named. */
   signal?: string;
+  /** The engine says that it was killed for want of memory. */
+  isOutOfMemory?: boolean;
 }
 
 export interface HostProcess {

@@ -5,7 +5,7 @@ import { PULSAR_CLIENT } from "../clients/pulsar-client/install.js";
 import { formatCase } from "../report/terminal.js";
 import type { CaseResult, Outcome } from "../runner/result.js";
 import { createRunFolder } from "../runner/run-folder.js";
-import { defaultJobs, Runner } from "../runner/runner.js";
+import { Runner } from "../runner/runner.js";
 import { chooseRuntime } from "../runtime/choose.js";
 import { packagePath } from "../support/package.js";
 import { silently } from "../support/progress.js";
@@ -53,7 +53,7 @@ export function openBench() {
   beforeAll(async () => {
     const { runtime } = await chooseRuntime({});
     folder = await createRunFolder();
-    runner = new Runner({ runtime, folder, jobs: defaultJobs(2), rerun: () => "" });
+    runner = new Runner({ runtime, folder, jobsPerCore: 2, rerun: () => "" });
     bench.pulsarClient = await PULSAR_CLIENT.install(silently);
     reachablePorts = (await whyUnsealable()) === undefined ? [] : undefined;
   });

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { ensureEntry, findEntry } from "../../runtime/install/entry.js";
 import { oncePerCache } from "../../runtime/install/once.js";
-import { run } from "../../runtime/install/run.js";
+import { run, start } from "../../runtime/install/run.js";
 import type { Installable } from "../../runtime/program.js";
 import { messageOf, UsageError } from "../../support/errors.js";
 import { packagePath } from "../../support/package.js";
@@ -52,11 +52,11 @@ async function build(folder: string): Promise<string> {
   try {
     await downloadBinding(client);
     await load(client);
-  } catch {
+  } catch (prebuiltError) {
     source = "source, compiled here";
     await compileBinding(folder, client).catch((compileError: unknown) => {
       throw new UsageError(
-        `pulsar-client's prebuilt binary can't be downloaded from archive.apache.org or doesn't load here, and ${messageOf(compileError)}`,
+        `pulsar-client's prebuilt binary can't be had, and ${messageOf(compileError)}\nThe prebuilt binary: ${messageOf(prebuiltError)}`,
       );
     });
     await load(client);
@@ -68,8 +68,13 @@ async function build(folder: string): Promise<string> {
 /** The first half of the package's install script, without its fallback, which needs libpulsar on the system. */
 async function downloadBinding(client: string): Promise<void> {
   const preGyp = createRequire(join(client, "index.js")).resolve("@mapbox/node-pre-gyp/bin/node-pre-gyp");
-  await run(process.execPath, [preGyp, "install", "--fallback-to-build=false"], {
+  const args = [preGyp, "install", "--fallback-to-build=false"];
+  const { failed, timedOut, all } = await start(process.execPath, args, {
     cwd: client,
     timeoutMs: PREBUILT_TIMEOUT_MS,
   });
+  if (!failed) return;
+  // It names the cause first, and ends on a stack and on facts about the system.
+  const cause = /(?:ERR!|error\]?) +(?:install|stack) +(\S.*)/i.exec(all)?.[1] ?? all.trim().slice(-500);
+  throw new Error(`its download ${timedOut ? "timed out" : `failed: ${cause}`}`);
 }

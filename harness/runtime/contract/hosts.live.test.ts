@@ -1,11 +1,13 @@
 // What a host must do in every runtime.
 import { describe, expect, test } from "@jest/globals";
 import { readFile } from "node:fs/promises";
+import { hostname } from "node:os";
 import { text } from "node:stream/consumers";
 import pg from "pg";
 import { PULSAR } from "../../brokers/pulsar/program.js";
 import { silently } from "../../support/progress.js";
 import { condition, until, within } from "../../support/wait.js";
+import { hasProcFolder } from "../cleanup/processes.js";
 import { POSTGRES } from "../install/postgres.js";
 import { TOXIPROXY } from "../install/toxiproxy.js";
 import { addRedis, ask, docker, inEngine, noPowerLoss, openSite, redisNode, runtime, undo } from "./testing.js";
@@ -78,13 +80,20 @@ describe(`a host of the ${runtime.name} runtime`, () => {
     await ask(primary, "SET", "order", "paid");
     expect(await until(condition("the replica has it", () => ask(replica, "GET", "order")))).toBe("paid");
 
-    if (process.platform !== "linux") return;
+    if (!hasProcFolder) return;
     const tables = await Promise.all(
       ["tcp", "tcp6"].map((name) => readFile(`/proc/net/${name}`, "utf8").catch(String)),
     );
     const listeners = [...tables.join("").matchAll(/: (\w+):(\w+) \w+:\w+ 0A/g)];
     const addresses = listeners.filter(([, , port]) => parseInt(port, 16) === primary).map(([, address]) => address);
     expect(addresses).toEqual(["0100007F"]);
+  });
+
+  test("has this machine's name, as config files may", async () => {
+    const { site, port } = await openSite();
+    const host = await site.addHost(redisNode(port));
+    const script = 'read -r name < /proc/sys/kernel/hostname; echo "$name"';
+    expect(await finished(host.run({ script, args: [] }))).toEqual({ code: 0, output: `${hostname().slice(0, 63)}\n` });
   });
 
   test("runs Java source files side by side, with their input and none of the user's environment", async () => {
@@ -96,6 +105,7 @@ describe(`a host of the ${runtime.name} runtime`, () => {
       Class.forName("org.apache.zookeeper.ZooKeeper", false, Echo.class.getClassLoader());
       java.io.File temporary = java.io.File.createTempFile("native", null).getCanonicalFile();
       if (!temporary.getParentFile().equals(new java.io.File("tmp").getCanonicalFile())) System.exit(9);
+      if (Runtime.getRuntime().availableProcessors() != 2) System.exit(8);
       System.in.transferTo(System.out);
       System.exit(7);
     } }`;
@@ -112,6 +122,25 @@ describe(`a host of the ${runtime.name} runtime`, () => {
       [7, "null hello $HOME 'one'", "one é"],
       [7, "null hello $HOME 'two'", "two é"],
     ]);
+  });
+
+  test("runs none of OpenTelemetry's detectors, since some ask a cloud's metadata service", async () => {
+    await runtime.provide([PULSAR], silently);
+    const source = `public class Detect { public static void main(String[] args) {
+      io.opentelemetry.sdk.autoconfigure.AutoConfiguredOpenTelemetrySdk.builder()
+        .addPropertiesSupplier(() -> java.util.Map.of("otel.sdk.disabled", "true"))
+        .addResourceCustomizer((found, config) -> { System.out.println(found); return found; }).build();
+    } }`;
+    const { site } = await openSite();
+    const host = await site.addHost({ name: "tool", program: PULSAR, files: { "Detect.java": source } });
+    const detect = (...flags) =>
+      finished(host.run({ java: "Detect.java", flags: ["-XX:TieredStopAtLevel=1", ...flags], args: [] }));
+    // The control allows only a detector that stays on the machine.
+    const allowed =
+      "-Dotel.java.enabled.resource.providers=io.opentelemetry.instrumentation.resources.OsResourceProvider";
+    const [usual, control] = await Promise.all([detect(), detect(allowed)]);
+    expect(control).toEqual({ code: 0, output: expect.stringContaining("os.type") });
+    expect(usual).toEqual({ code: 0, output: expect.stringMatching(/^(?!.*os\.type).*telemetry\.sdk/s) });
   });
 
   test("runs Postgres, whose busy backends and shared memory go when it is killed", async () => {

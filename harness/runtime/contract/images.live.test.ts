@@ -28,17 +28,19 @@ import { addRedis, docker, freePorts, openSite, undo } from "./testing.js";
     const { site, port } = await openSite();
     await addRedis(site, port);
     const containers = await docker.listContainers({ filters: { label: [SITE_LABEL] } });
-    const { Image } = containers.find(({ Command }) => Command.includes("redis-server"));
+    const { Image } = containers.find(({ Image: name }) => name.includes("redis"));
     await expect(provide(KAFKA, Image)).rejects.toThrow("no java on PATH");
   });
 
-  test("that declares volumes gets them with our label", async () => {
+  test("that declares volumes adds none without our label, and leaves none", async () => {
+    const volumes = async () => (await docker.listVolumes()).Volumes ?? [];
+    const before = (await volumes()).map(({ Name }) => Name);
+    const added = async () => (await volumes()).filter(({ Name }) => !before.includes(Name));
     const { site } = await openSite();
     const host = await site.addHost({ name: "postgres", program: POSTGRES });
     await host.run({ executable: "initdb", args: ["-D", "data", "--pwfile=/dev/stdin"] });
-    const containers = await docker.listContainers({ filters: { label: [SITE_LABEL] } });
-    const { Mounts } = containers.find(({ Command }) => Command.includes("pwfile"));
-    const volumes = await Promise.all(Mounts.map(({ Name }) => docker.getVolume(Name).inspect()));
-    expect(volumes.map(({ Labels }) => SITE_LABEL in (Labels ?? {}))).toEqual([true, true]);
+    expect((await added()).map(({ Labels }) => SITE_LABEL in (Labels ?? {}))).toEqual([true]);
+    await site.close();
+    expect(await added()).toEqual([]);
   });
 });

@@ -38,6 +38,8 @@ class AttachedContainer extends GenericContainer {
       ...settings,
       Entrypoint: argv,
       Healthcheck: { Test: ["NONE"] },
+      // Podman waits this long for a container that is removed by force.
+      StopTimeout: 0,
       AttachStdin: true,
       OpenStdin: true,
       StdinOnce: true,
@@ -87,8 +89,15 @@ export async function startContainer(docker: Dockerode, plan: ContainerPlan): Pr
   });
 
   const container = docker.getContainer(started.getId());
+  let wasKilled = false;
+  const exitOf = async (code: number): Promise<Exit> => {
+    const exit = code === KILLED ? { signal: "SIGKILL" } : { code };
+    if (code === 0 || wasKilled) return exit;
+    const found = await container.inspect().catch(() => undefined);
+    return found?.State.OOMKilled ? { ...exit, isOutOfMemory: true } : exit;
+  };
   const exited = (container.wait() as Promise<{ StatusCode: number }>).then(
-    ({ StatusCode: code }): Exit => (code === KILLED ? { signal: "SIGKILL" } : { code }),
+    ({ StatusCode }) => exitOf(StatusCode),
     (): Exit => ({}),
   );
   // If this fails, the container goes with its pod.
@@ -109,6 +118,7 @@ export async function startContainer(docker: Dockerode, plan: ContainerPlan): Pr
     output,
     exited,
     async kill() {
+      wasKilled = true;
       await unlessGone(container.kill());
       await exited;
     },

@@ -1,16 +1,20 @@
 import type Dockerode from "dockerode";
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
-import { homedir, hostname, release } from "node:os";
+import { availableParallelism, homedir, hostname, release } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import type { ContainerRuntimeClient } from "testcontainers";
+import { messageOf } from "../../support/errors.js";
 import { within } from "../../support/wait.js";
+import type { Capacity } from "../runtime.js";
 
 export interface Engine {
   client: ContainerRuntimeClient;
   docker: Dockerode;
   version: string;
+  capacity: Capacity;
+  isPodman: boolean;
   /** Why the ports it publishes on 127.0.0.1 are unlikely to be on ours. */
   elsewhere?: string;
   /** It runs on our kernel and sees our files under our user ids, as no virtual machine or rootless engine does. */
@@ -19,9 +23,13 @@ export interface Engine {
 
 interface EngineInfo {
   Name: string;
+  NCPU: number;
+  MemTotal: number;
   KernelVersion: string;
   OSType: string;
   ServerVersion: string;
+  /** Only Podman gives it. */
+  BuildahVersion?: string;
   SecurityOptions?: string[] | null;
 }
 
@@ -52,7 +60,10 @@ async function connect(): Promise<Engine> {
 
   const shiftsUsers = info.SecurityOptions?.some((option) => /rootless|userns/.test(option)) ?? false;
   const sharesOurMounts = isThisMachine && info.KernelVersion === release() && !shiftsUsers;
-  return { client, docker, version: info.ServerVersion, elsewhere, sharesOurMounts };
+  // The application runs here, so our own cores count too.
+  const capacity = { cores: Math.min(info.NCPU, availableParallelism()), memoryBytes: info.MemTotal };
+  const isPodman = info.BuildahVersion !== undefined;
+  return { client, docker, version: info.ServerVersion, capacity, isPodman, elsewhere, sharesOurMounts };
 }
 
 /** The engine that Testcontainers would use, if one answers. */
@@ -65,6 +76,8 @@ export async function findEngine(): Promise<Engine | undefined> {
 export async function unlessGone(call: Promise<unknown>): Promise<void> {
   await call.catch((error: unknown) => {
     const { statusCode } = error as { statusCode?: number };
-    if (statusCode !== 404 && statusCode !== 409) throw error;
+    // Podman gives some of these as errors of its own.
+    const isPodmans = /: (no such container|container state improper)\s*$/.test(messageOf(error));
+    if (statusCode !== 404 && statusCode !== 409 && !isPodmans) throw error;
   });
 }

@@ -53,7 +53,7 @@ export async function createHost(spec: NodeSpec, place: PlaceInPod): Promise<Hos
   const disk = spec.ownDisk ? await mountSharedDisk(place) : noDisk(spec.name);
   const extras = {
     settings: { WorkingDir: NODE_FOLDER, Env: [`HOME=${NODE_FOLDER}`, `TMPDIR=${TEMPORARY}`, "TZ=UTC"] },
-    hostSettings: { Mounts: [pod.volume(NODE_FOLDER), ...(spec.ownDisk ? [bind(diskFolder)] : [])] },
+    hostSettings: { Mounts: [await pod.volume(NODE_FOLDER), ...(spec.ownDisk ? [bind(diskFolder)] : [])] },
   };
 
   // The first container brings the files, and any other waits for that.
@@ -93,7 +93,7 @@ export async function createHost(spec: NodeSpec, place: PlaceInPod): Promise<Hos
     },
     async wipe() {
       if (spec.ownDisk) await emptyFolder(diskFolder);
-      else await inFolder((withFiles) => pod.script(image, `find ${DATA} -mindepth 1 -delete`, withFiles));
+      else await inFolder((withFiles) => pod.script(image, `rm -rf ${DATA}/* ${DATA}/.[!.]* ${DATA}/..?*`, withFiles));
     },
     ...disk,
   };

@@ -13,13 +13,20 @@ import type { Runtime, Site } from "../runtime.js";
 import type { Engine } from "./engine.js";
 import { createHost } from "./host.js";
 import { imageFor, versionChosen, type ImageChoice } from "./images.js";
+import { SharedNetwork } from "./network.js";
 import { Pod } from "./pod.js";
 import { provideImage, type ReadyImage } from "./provide.js";
 
 type ImageOf = (program: Program, progress?: Progress) => Promise<ReadyImage>;
 
-async function openSite(engine: Engine, imageOf: ImageOf, hostPorts: readonly number[]): Promise<Site> {
+async function openSite(
+  engine: Engine,
+  shared: SharedNetwork,
+  imageOf: ImageOf,
+  hostPorts: readonly number[],
+): Promise<Site> {
   const holderImage = await imageOf(TOXIPROXY);
+  const network = shared.join();
   const pod = new Pod(engine);
   const disks = reserveFolder("disks");
   const activity = new Activity();
@@ -35,12 +42,13 @@ async function openSite(engine: Engine, imageOf: ImageOf, hostPorts: readonly nu
     close: () =>
       activity.end(async () => {
         await pod.remove();
+        await network.leave();
         await removeSiteFolder(disks.path);
         disks.release();
       }),
   };
   try {
-    await pod.open(holderImage, hostPorts);
+    await pod.open(holderImage, await network.name, hostPorts);
     return site;
   } catch (error) {
     await site.close();
@@ -50,6 +58,7 @@ async function openSite(engine: Engine, imageOf: ImageOf, hostPorts: readonly nu
 
 /** Runs each site as one pod of containers. */
 export function dockerRuntime(engine: Engine, choice: ImageChoice = {}): Runtime {
+  const network = new SharedNetwork(engine.docker);
   const images = new Map<Program, Promise<ReadyImage>>();
   const imageOf: ImageOf = async (program, progress = silently) => {
     const image = images.get(program) ?? provideImage(engine, program, imageFor(program, choice), progress);
@@ -73,8 +82,9 @@ export function dockerRuntime(engine: Engine, choice: ImageChoice = {}): Runtime
   let noPowerLoss: Promise<string | undefined> | undefined;
   return {
     name: "docker",
+    capacity: engine.capacity,
     async provide(needs, progress) {
-      for (const need of new Set([TOXIPROXY, ...needs])) {
+      for (const need of new Set(needs)) {
         if (need === "power-loss") await installDiskTools(progress);
         else if (need === "java-sources") await imageOf(JAVA, progress);
         else if (need === "tap") await imageOf(NODE_JS, progress);
@@ -88,6 +98,6 @@ export function dockerRuntime(engine: Engine, choice: ImageChoice = {}): Runtime
       const { from, to } = capability;
       return whyNoUpgrade(to, versionChosen(from, choice), versionChosen(to, choice));
     },
-    openSite: (hostPorts) => openSite(engine, imageOf, hostPorts),
+    openSite: (hostPorts) => openSite(engine, network, imageOf, hostPorts),
   };
 }

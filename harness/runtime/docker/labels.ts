@@ -65,6 +65,7 @@ export async function removeAbandonedPods(docker: Dockerode, isDead = hasDied): 
     const { [SITE_LABEL]: site, [OWNER_LABEL]: owner } = labels;
     if (site && owner && isDead(JSON.parse(owner) as Owner)) sites.add(site);
   }
-  for (const site of sites) await removePod(docker, site);
+  // At once, since a network can go only after the pods that are on it.
+  await Promise.all([...sites].map((site) => removePod(docker, site)));
   return [...sites];
 }

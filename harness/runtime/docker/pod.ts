@@ -33,6 +33,9 @@ type Extras = Partial<Pick<ContainerPlan, "archive" | "settings" | "hostSettings
 const HOLDER_API_PORT = 1999;
 const FIRST_ENTRY_PORT = 2000;
 
+/** Config files may name this machine, as they do for local processes. */
+const podHostname = (): string => hostname().slice(0, 63);
+
 async function accepts(port: number): Promise<boolean> {
   const socket = connect(port, LOOPBACK);
   await once(socket, "connect").finally(() => socket.destroy());
@@ -53,11 +56,8 @@ export class Pod {
    * Starts the container that holds the network. A published port arrives at the pod's outer address, where no node
    * listens, so the holder is a Toxiproxy with no toxics that passes each one on to the pod's loopback.
    */
-  async open(toxiproxy: ImageWithUser, hostPorts: readonly number[]): Promise<void> {
-    // A network of its own keeps the machine's other containers away from servers that ask for no password.
-    this.#network = `brokerproof-${this.#site}`;
-    await this.engine.docker.createNetwork({ Name: this.#network, Labels: this.#labels });
-
+  async open(toxiproxy: ImageWithUser, network: string, hostPorts: readonly number[]): Promise<void> {
+    this.#network = network;
     const ports = [...new Set(hostPorts)].map((port, i) => ({ port, entry: FIRST_ENTRY_PORT + i }));
     const proxies = ports.map(({ port, entry }) => ({
       name: String(port),
@@ -69,8 +69,7 @@ export class Pod {
     const args = ["-host", LOOPBACK, "-port", String(HOLDER_API_PORT), "-config", `${NODE_FOLDER}/ports.json`];
     const holder = await this.start(toxiproxy, [...Object.values(toxiproxy.layout.executables), ...args], {
       archive: folderArchive({ "ports.json": JSON.stringify(proxies) }, toxiproxy.account),
-      // Config files may name this machine, as they do for local processes.
-      settings: { Hostname: hostname().slice(0, 63), ExposedPorts: byEntry(() => ({})) },
+      settings: { Hostname: podHostname(), ExposedPorts: byEntry(() => ({})) },
       hostSettings: { PortBindings: byEntry((port) => [{ HostIp: LOOPBACK, HostPort: String(port) }]) },
     });
     this.#network = `container:${holder.id}`;
@@ -78,22 +77,24 @@ export class Pod {
     await this.#untilReachable(hostPorts);
   }
 
-  /** The engine makes the volume when a container first mounts it. */
-  volume(target: string, { named } = { named: true }): Dockerode.MountSettings {
-    const name = named ? `brokerproof-${this.#site}-${++this.#volumes}` : "";
-    const options = { Labels: this.#labels } as Dockerode.MountSettings["VolumeOptions"];
-    return { Type: "volume", Source: name, Target: target, VolumeOptions: options };
+  /** Made apart from its mount, since Podman drops the labels that a mount gives. */
+  async volume(target: string): Promise<Dockerode.MountSettings> {
+    const Name = `brokerproof-${this.#site}-${++this.#volumes}`;
+    await this.engine.docker.createVolume({ Name, Labels: this.#labels });
+    return { Type: "volume", Source: Name, Target: target };
   }
 
   start(image: Image, argv: string[], { archive, settings, hostSettings }: Extras = {}): Promise<ContainerProcess> {
-    // Left to the engine, the image's own volumes would have no label.
-    const declared = image.volumes.map((path) => this.volume(path, { named: false }));
+    // Nothing of ours is kept in the image's own volumes, and the engine would make them with no label.
+    const declared = image.volumes.map((Target) => ({ Type: "tmpfs" as const, Source: "", Target }));
+    // Docker gives the others the holder's name, and refuses them one of their own.
+    const Hostname = this.engine.isPodman ? podHostname() : undefined;
     return startContainer(this.engine.docker, {
       image: image.name,
       argv,
       network: this.#network,
       archive,
-      settings: { User: image.layout.user, Labels: this.#labels, ...settings },
+      settings: { Hostname, User: image.layout.user, Labels: this.#labels, ...settings },
       hostSettings: { ...hostSettings, Mounts: [...declared, ...(hostSettings?.Mounts ?? [])] },
     });
   }

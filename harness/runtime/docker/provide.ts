@@ -6,23 +6,20 @@ import type { ImageLayout, Program } from "../program.js";
 import type { Engine } from "./engine.js";
 import { builtImage, builtName, variableFor } from "./images.js";
 import { Pod, type Image, type ImageWithUser } from "./pod.js";
+import { pullImage } from "./pull.js";
 
 export interface ReadyImage extends ImageWithUser {
   /** The file names on its class path. */
   jars: string[];
 }
 
-async function pull({ client }: Engine, program: Program, name: string, progress: Progress): Promise<void> {
+async function pull(engine: Engine, program: Program, name: string, progress: Progress): Promise<void> {
   const image = ImageName.fromString(name);
-  if (await client.image.exists(image)) return;
+  if (await engine.client.image.exists(image)) return;
   if (name === builtImage(builtName(program)))
     throw new UsageError(`The engine has no ${name}. In a checkout of brokerproof, run: npm run build:images`);
   try {
-    await progress(`Pulling ${image.string}`, async () => {
-      await client.image.pull(image);
-      // Testcontainers takes a download that broke off for one that ended.
-      if (!(await client.image.exists(image))) throw new Error("the download broke off; is the engine's disk full?");
-    });
+    await progress(`Pulling ${image.string}`, (show) => pullImage(engine, image, show));
   } catch (error) {
     throw new UsageError(
       [

@@ -7,6 +7,7 @@ import { lock } from "proper-lockfile";
 import { z } from "zod";
 import { messageOf, UsageError } from "../../support/errors.js";
 import type { Progress } from "../../support/progress.js";
+import { installSignal } from "./abandon.js";
 import { entriesFolder } from "./cache.js";
 import { describeFiles, filesSchema, isIntact } from "./integrity.js";
 
@@ -84,7 +85,7 @@ async function lockEntry(name: string): Promise<() => Promise<void>> {
       const held = join(folder, `${name}.lock`);
       const touchedAt = statSync(held, { throwIfNoEntry: false })?.mtimeMs ?? 0;
       if (touchedAt > Date.now() + STALE_LOCK_MS) await rm(held, { recursive: true, force: true });
-      await delay(LOCK_POLL_MS);
+      await delay(LOCK_POLL_MS, undefined, { signal: installSignal() });
     }
   }
 }

@@ -1,6 +1,7 @@
 import { execa } from "execa";
 import { accessSync, constants, statSync } from "node:fs";
 import { basename, delimiter, isAbsolute, join } from "node:path";
+import { installSignal } from "./abandon.js";
 
 export type Env = Record<string, string>;
 
@@ -23,6 +24,7 @@ export const start = (file: string, args: string[], { cwd, env, timeoutMs = LONG
     all: true,
     reject: false,
     timeout: timeoutMs,
+    cancelSignal: installSignal(),
   });
 
 /** Gives all that the command printed, or throws with the end of it. */

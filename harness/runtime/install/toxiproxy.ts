@@ -33,12 +33,14 @@ async function buildToxiproxy(progress: Progress): Promise<CacheEntry> {
   const build = async (folder: string) => {
     // The user's proxy and caches apply, but not a target or a root meant for other work.
     const env = { ...go.env, GOBIN: folder, CGO_ENABLED: "0", GO111MODULE: "on", GOOS: "", GOARCH: "", GOROOT: "" };
-    const args = ["install", "-trimpath", `-ldflags=-s -X ${MODULE}.Version=${VERSION}`];
-    await run(go.executable("go"), [...args, `${MODULE}/cmd/server@v${VERSION}`], { cwd: folder, env }).catch(
-      (error: unknown) => {
-        throw new UsageError(`Go could not build Toxiproxy. Check the network and GOPROXY.\n${messageOf(error)}`);
-      },
-    );
+    // Every first result waits for this build, which is quicker with no debugging data and few garbage collections.
+    const args = ["install", "-trimpath", "-gcflags=all=-dwarf=false", `-ldflags=-s -X ${MODULE}.Version=${VERSION}`];
+    await run(go.executable("go"), [...args, `${MODULE}/cmd/server@v${VERSION}`], {
+      cwd: folder,
+      env: { ...env, GOGC: "400" },
+    }).catch((error: unknown) => {
+      throw new UsageError(`Go could not build Toxiproxy. Check the network and GOPROXY.\n${messageOf(error)}`);
+    });
     await rename(join(folder, "server"), join(folder, SERVER));
     return "source, built with Go";
   };

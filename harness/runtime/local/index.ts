@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { silently, type Progress } from "../../support/progress.js";
 import { Activity } from "../activity.js";
+import { capacityOfMachine } from "../capacity.js";
 import { removeSiteFolder } from "../cleanup/folders.js";
 import { reserveFolder } from "../cleanup/ledger.js";
 import { installDiskTools } from "../install/disk-tools.js";
@@ -69,6 +70,7 @@ export function localRuntime({ versions = {} }: LocalOptions = {}): Runtime {
 
   return {
     name: "local",
+    capacity: capacityOfMachine(),
     async provide(needs, progress) {
       for (const need of new Set(needs)) {
         if (need === "power-loss") await installDiskTools(progress);
