@@ -6,27 +6,33 @@ import { join } from "node:path";
 import { reserveFolder } from "../../harness/runtime/cleanup/ledger.js";
 import { unlessGone } from "../../harness/runtime/docker/engine.js";
 import { builtImage } from "../../harness/runtime/docker/images.js";
-import type { Program } from "../../harness/runtime/program.js";
 import { packagePath } from "../../harness/support/package.js";
 import type { Progress } from "../../harness/support/progress.js";
-import { brokerRecipe, IMAGE_RECIPES } from "./contents.js";
+import type { ImageRecipe } from "./contents.js";
 import type { Root } from "./root.js";
 
 const CONTENTS_LABEL = "brokerproof.contents";
 
 export async function build(docker: Dockerode, dockerfile: string, root: Root, options: Dockerode.ImageBuildOptions) {
   const context = reserveFolder("image");
+  // If the engine refuses the build, nothing reads the rest of the archive.
+  const ended = new AbortController();
   try {
     await root.writeTo(join(context.path, "root"));
     await writeFile(join(context.path, "Dockerfile"), dockerfile);
-    const tar = execa("tar", ["-c", "-C", context.path, "."], { buffer: { stdout: false } });
+    const tar = execa("tar", ["-c", "-C", context.path, "."], {
+      buffer: { stdout: false },
+      cancelSignal: ended.signal,
+    });
     const [steps] = await Promise.all([docker.buildImage(tar.stdout, options), tar]);
-    const messages = await new Promise<{ error?: string }[]>((resolve, reject) => {
+    const messages = await new Promise<{ error?: string; stream?: string }[]>((resolve, reject) => {
       docker.modem.followProgress(steps, (error, all) => (error ? reject(error) : resolve(all)));
     });
     const failure = messages.find(({ error }) => error)?.error;
-    if (failure) throw new Error(`Could not build ${options.t}: ${failure}`);
+    const lastLines = messages.slice(-6).map(({ stream = "" }) => stream);
+    if (failure) throw new Error(`Could not build ${options.t}: ${failure}\n${lastLines.join("")}`);
   } finally {
+    ended.abort();
     await rm(context.path, { recursive: true, force: true });
     context.release();
   }
@@ -36,7 +42,7 @@ export async function build(docker: Dockerode, dockerfile: string, root: Root, o
 export async function buildImages(
   docker: Dockerode,
   progress: Progress,
-  pinned: readonly Program[] = [],
+  recipes: readonly ImageRecipe[],
 ): Promise<void> {
   const inspect = (name: string) =>
     docker
@@ -44,7 +50,7 @@ export async function buildImages(
       .inspect()
       .catch(() => undefined);
   const replaced: string[] = [];
-  for (const recipe of [...IMAGE_RECIPES, ...pinned.map(brokerRecipe)]) {
+  for (const recipe of recipes) {
     const { name } = recipe;
     const dockerfile = await readFile(
       packagePath("docker", "images", `${recipe.dockerfile ?? name}.Dockerfile`),

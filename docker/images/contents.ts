@@ -13,7 +13,7 @@ import { inVersion, type Installed, type Program } from "../../harness/runtime/p
 import type { Progress } from "../../harness/support/progress.js";
 import { Root } from "./root.js";
 
-interface ImageRecipe {
+export interface ImageRecipe {
   name: string;
   /** The name of its Dockerfile, if that is another image's. */
   dockerfile?: string;
@@ -21,7 +21,7 @@ interface ImageRecipe {
   contents(progress: Progress): Promise<Root>;
 }
 
-const TOOLS = "sh chmod cksum cp dd find id locale ls mkdir od sort tail tr wc".split(" ");
+export const IMAGE_TOOLS = "sh chmod cksum cp dd find id locale ls mkdir od rm sort tail tr wc".split(" ");
 const UNUSED_IN_JAVA = /\/(jmods|include|man|demo|docs|src\.zip|libawt_xawt\.so|libjawt\.so|libsplashscreen\.so)$/;
 /** The native libraries inside jars, such as RocksDB's and Netty's, load these, and ldd can't see that. */
 const NEEDED_BY_JARS = ["libdl.so.2", "libgcc_s.so.1", "libm.so.6", "libpthread.so.0", "librt.so.1", "libstdc++.so.6"];
@@ -32,16 +32,20 @@ const rootFor = ({ env }: Installed): Root => new Root(env.LD_LIBRARY_PATH);
 
 function base(): Promise<Root> {
   const root = new Root().add("/etc/ld.so.cache").add("/usr/lib/locale/C.utf8");
-  for (const tool of TOOLS) root.add(onPath(tool) ?? `/bin/${tool}`, { at: `/bin/${tool}` });
+  for (const tool of IMAGE_TOOLS) root.add(onPath(tool) ?? `/bin/${tool}`, { at: `/bin/${tool}` });
   return root.addLibraries();
+}
+
+export async function javaContents(java: string, root = new Root()): Promise<Root> {
+  const launcher = realpathSync(java);
+  const home = join(launcher, "../..");
+  root.add(home, { skip: UNUSED_IN_JAVA }).addCommand("java", launcher);
+  return (await root.addLibraries()).addSystemLibraries(NEEDED_BY_JARS);
 }
 
 async function java(progress: Progress): Promise<Root> {
   const installed = await JAVA.install(progress);
-  const launcher = realpathSync(installed.executable("java"));
-  const home = join(launcher, "../..");
-  const root = rootFor(installed).add(home, { skip: UNUSED_IN_JAVA }).addCommand("java", launcher);
-  return (await root.addLibraries()).addSystemLibraries(NEEDED_BY_JARS);
+  return javaContents(installed.executable("java"), rootFor(installed));
 }
 
 export const installAsPinned = (program: Program, progress: Progress): Promise<Installed> =>
@@ -59,7 +63,7 @@ async function executablesOf(program: Program, progress: Progress): Promise<Root
   return root.addLibraries();
 }
 
-export const brokerRecipe = (program: Program): ImageRecipe => ({
+const brokerRecipe = (program: Program): ImageRecipe => ({
   name: builtName(program),
   dockerfile: program.name,
   base: program.image.jars ? JAVA.name : "base",
@@ -91,11 +95,12 @@ async function toxiproxy(progress: Progress): Promise<Root> {
 }
 
 /** Each image after its base. */
-export const IMAGE_RECIPES: ImageRecipe[] = [
+export const imageRecipes = (pinned: readonly Program[]): ImageRecipe[] => [
   { name: "base", contents: base },
   { name: JAVA.name, base: "base", contents: java },
   ...BROKERS.map(({ program }) => brokerRecipe(program)),
   { name: POSTGRES.name, base: "base", contents: postgresContents },
   { name: NODE_JS.name, base: "base", contents: (progress) => executablesOf(NODE_JS, progress) },
   { name: TOXIPROXY.name, contents: toxiproxy },
+  ...pinned.map(brokerRecipe),
 ];

@@ -31,6 +31,11 @@ export class Root {
     return this.add(real);
   }
 
+  addLink(at: string, target: string): this {
+    this.#links.set(at, target);
+    return this;
+  }
+
   /** Adds the shared libraries that the programs and libraries so far would load. */
   async addLibraries(): Promise<this> {
     const loadable = [...this.#files].filter(([at]) => /\/s?bin\/[^/]+$|\.so$/.test(at)).map(([, source]) => source);

@@ -9,7 +9,7 @@ import { TOXIPROXY } from "../../harness/runtime/install/toxiproxy.js";
 import { packagePath } from "../../harness/support/package.js";
 import type { Progress } from "../../harness/support/progress.js";
 import { build, buildImages } from "../images/build.js";
-import { postgresContents } from "../images/contents.js";
+import { imageRecipes, postgresContents } from "../images/contents.js";
 import type { Root } from "../images/root.js";
 
 export const JOB_IMAGE = builtImage("job");
@@ -53,7 +53,7 @@ export async function jobContents(progress: Progress): Promise<Root> {
 }
 
 export async function buildJobImage(docker: Dockerode, progress: Progress): Promise<void> {
-  await buildImages(docker, progress);
+  await buildImages(docker, progress, imageRecipes([]));
   const root = await jobContents(progress);
   const dockerfile = readFileSync(packagePath("docker/job/job.Dockerfile"), "utf8");
   const buildargs = { BASE: builtImage("java"), CACHE: cacheFolder() };
