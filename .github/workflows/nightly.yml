@@ -88,6 +88,73 @@ jobs:
           path: brokerproof-runs
           retention-days: 3
 
+  # What a newcomer gets: no flag and no cache, so the servers are the makers' images.
+  makers:
+    name: makers' images on ${{ matrix.runner }}
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 120
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [ubuntu-24.04, ubuntu-24.04-arm]
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+      - run: npm start
+      - name: It chose containers
+        run: jq --exit-status '.runtime == "docker"' brokerproof-runs/[0-9]*/result.json
+      - run: npm run test:docker -- --makers
+        if: ${{ !cancelled() }}
+      - uses: actions/upload-artifact@v4
+        if: failure()
+        with:
+          name: makers-runs-${{ matrix.runner }}
+          path: brokerproof-runs
+          retention-days: 3
+
+  macos:
+    name: tests on ${{ matrix.runner }}
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 240
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - runner: macos-15-intel
+            projects: unit live
+          # These runners can't start a virtual machine, so they have no engine.
+          - runner: macos-15
+            projects: unit
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+          cache: npm
+      - name: Start an engine
+        if: contains(matrix.projects, 'live')
+        run: |
+          brew install colima docker
+          colima start --cpu 3 --memory 8
+      - run: npm test -- --selectProjects ${{ matrix.projects }}
+      - name: Verify a consumer
+        if: ${{ !cancelled() && contains(matrix.projects, 'live') }}
+        run: >
+          npm start -- verify --broker redis --schema fixtures/consumers/schema.sql
+          --effects "select event_id from payments" -- node fixtures/consumers/redis.js
+      - uses: actions/upload-artifact@v4
+        if: failure()
+        with:
+          name: macos-runs-${{ matrix.runner }}
+          path: brokerproof-runs
+          retention-days: 3
+
   report:
     name: ${{ matrix.job }} report
     needs: shard
