@@ -20,6 +20,8 @@ import { installRegistry } from "./registry.js";
 
 const LOGIN = Buffer.from("team:letmein").toString("base64");
 const RATE_LIMIT = { errors: [{ code: "TOOMANYREQUESTS", message: "You have reached your pull rate limit." }] };
+/** Podman tries again, by default for minutes. */
+const AT_ONCE = { "retry-after": "0" };
 
 /** In a process of its own, since Docker's config is read only once. */
 const PULLER = `
@@ -102,7 +104,7 @@ const PULLER = `
 
   test.each(["manifests", "blobs"])("that meets a rate limit on its %s says so, and what to do", async (part) => {
     const { isPulled, error } = await pull(
-      ({ url }, answer) => url.includes(part) && answerWith(answer, 429, RATE_LIMIT),
+      ({ url }, answer) => url.includes(part) && answerWith(answer, 429, RATE_LIMIT, AT_ONCE),
     );
     expect(isPulled).toBe(false);
     expect(error).toMatch(/^Could not pull .*(reached your pull rate limit|too many requests).*docker login/is);
