@@ -80,6 +80,26 @@ const concurrent: LibraryTrial = {
   },
 };
 
+/** A producer that loses events here may also be unable to go on, which would leave its loss unjudged. */
+const concurrentOnce: LibraryTrial = {
+  name: "concurrent-once",
+  role: "producer",
+  shows: `A new producer is given ${AT_ONCE} sends at once, with no fault. Another sends the closing event.`,
+  loadIsFault: true,
+  isOptIn: true,
+  bite: ALL_ACKNOWLEDGED,
+  async story(run, defendant) {
+    const sends = sendSome(await run.startPublisher({ client: await defendant.client() }), AT_ONCE);
+    await Promise.all(sends.map((send) => send.ended()));
+    run.claim(
+      ALL_ACKNOWLEDGED,
+      sends.every((send) => send.isAcked),
+    );
+    await run.stopApplication();
+    await run.finish();
+  },
+};
+
 const briefly = (side: FrameSide, terms: Pick<LibraryTrial, "name" | "shows">): LibraryTrial => ({
   ...terms,
   role: "producer",
@@ -188,6 +208,7 @@ const CUT = `with the client's time-outs cut to ${TIMEOUT_MS / 1000} s`;
 
 export const PRODUCER_TRIALS: LibraryTrial[] = [
   concurrent,
+  concurrentOnce,
   briefly("reply", {
     name: "reply-lost",
     shows: "An event is stored and its reply is lost, with more sends behind it.",

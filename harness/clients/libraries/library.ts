@@ -9,6 +9,7 @@ const ON_ONE_NODE: ClientPromise[] = ["no-loss", ...OF_ANY_SEND];
 /** The promises that each trial puts to the test. */
 export const JUDGED_IN = {
   concurrent: ON_ONE_NODE,
+  "concurrent-once": ["no-loss"],
   "reply-lost": ON_ONE_NODE,
   "requests-lost": ON_ONE_NODE,
   "reply-timeout": ON_ONE_NODE,

@@ -68,16 +68,16 @@ export const PLATFORMATIC: Library = {
       version: "2.2.3",
       producer: {
         ...IDEMPOTENT,
-        only: ["concurrent"],
+        only: ["concurrent-once"],
         damage: [
           {
-            trials: ["concurrent"],
+            trials: ["concurrent-once"],
             shows: ["lost-event"],
             why: "it advances its sequence number only at a reply, so the broker takes sends that overlap for repeats",
           },
         ],
       },
     },
-    { name: "mended", version: "2.4.0", producer: { ...IDEMPOTENT, only: ["concurrent"] } },
+    { name: "mended", version: "2.4.0", producer: { ...IDEMPOTENT, only: ["concurrent-once"] } },
   ],
 };
