@@ -22,6 +22,11 @@ export const KAFKAJS: Library = {
             shows: ["duplicate-event"],
             why: "it sends an unanswered request again, with no sequence number",
           },
+          {
+            trials: ["concurrent"],
+            shows: ["reordered-event"],
+            why: "the last send to leave one of its locks overtakes the one before, which stays to wake it",
+          },
         ],
       },
       // Offsets are committed once the handler has returned, and `disconnect` waits for it.

@@ -18,11 +18,12 @@ export const NODE_REDIS: Library = {
     },
     {
       name: SAFEST,
-      // Its FAQ says that a command which was written fails with its connection, and is not sent again.
+      // Its FAQ says that a command which was written fails with its connection, and is not sent again. Its docs say
+      // nothing of order, and the send that starts a search for the primary is overtaken by those that wait for it.
       producer: {
         // With no rediscovery only the scan finds a new primary. Without it, it stays with the old one for good.
         settings: { maxCommandRediscovers: 0, scanInterval: 1000, waitForReplicas: true },
-        promises: ["survives-failover", "no-duplicates", "ordered"],
+        promises: ["survives-failover", "no-duplicates"],
         neverTimesOut: true,
       },
     },
