@@ -5,7 +5,7 @@ import type { Setting } from "../settings/model.js";
 import type { Values } from "../settings/values.js";
 
 /** How a library is set up to send as a config says. */
-export interface Sending extends Pick<Usage, "settings"> {
+export interface SenderSetup extends Pick<Usage, "settings"> {
   /** The profile's whose promises and defects come nearest. */
   usage?: Usage;
   /** How many replicas a Redis producer waits for, if not all. */
@@ -29,7 +29,7 @@ export interface Court<C extends Cluster = Cluster> {
   hasTransactions: boolean;
   /** How many partitions two consumers need to get some events each. */
   sharedPartitions: number;
-  sending(library: Library, values: Values): Sending;
+  sending(library: Library, values: Values): SenderSetup;
   /** Gives the group a place to start from, where a library's default is to begin at the end. */
   prepareGroup?(topic: TopicOf<C>): Promise<void>;
 }

@@ -9,7 +9,7 @@ import type { Run } from "../runner/run.js";
 import type { Rig } from "../scenarios/rig.js";
 import { inTransactions, pooled } from "../scenarios/sender.js";
 import type { Values } from "../settings/values.js";
-import type { Sending } from "./court.js";
+import type { SenderSetup } from "./court.js";
 import { brokerNamed } from "./index.js";
 
 export interface LibrarySender {
@@ -18,7 +18,7 @@ export interface LibrarySender {
   start(run: Run, topic?: Topic): Promise<Publisher>;
 }
 
-function senderOf(library: Library, role: DriverRole, { settings = {}, replicas }: Sending): LibrarySender {
+function senderOf(library: Library, role: DriverRole, { settings = {}, replicas }: SenderSetup): LibrarySender {
   const driver = driverOf(library);
   return {
     driver,

@@ -2,7 +2,7 @@ import { javaTermsOf } from "../../clients/libraries/java-terms.js";
 import { safestUsage, type Library } from "../../clients/libraries/library.js";
 import { DEFAULT_SOURCE, type Setting } from "../../settings/model.js";
 import type { Values } from "../../settings/values.js";
-import type { Court, Sending } from "../court.js";
+import type { Court, SenderSetup } from "../court.js";
 import type { KafkaCluster } from "./cluster.js";
 import { kafka } from "./plan.js";
 
@@ -15,7 +15,7 @@ const QUICK_GROUPS = {
 };
 
 /** Gives the library only what differs from its defaults, since some refuse a default that is spelt out. */
-function sending(library: Library, values: Values): Sending {
+function sending(library: Library, values: Values): SenderSetup {
   const javaTerms = javaTermsOf(library);
   const given = values.all("producer");
   const usage =
