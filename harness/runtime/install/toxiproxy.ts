@@ -5,7 +5,7 @@ import type { Progress } from "../../support/progress.js";
 import type { Program } from "../program.js";
 import { offeredVersions } from "./debian.js";
 import { ensureEntry, findEntry, type CacheEntry } from "./entry.js";
-import { printedVersion } from "./locate.js";
+import { GO_BUILD_ENV, goFrom } from "./go.js";
 import { oncePerCache } from "./once.js";
 import { run } from "./run.js";
 import { fromPackages } from "./tool.js";
@@ -18,10 +18,7 @@ const SERVER = "toxiproxy-server";
 const GO = fromPackages({
   name: "go",
   title: "Go",
-  minimum: "1.22",
-  executables: ["go"],
-  folders: ["usr/local/go/bin", "usr/lib/go-*/bin"],
-  version: printedVersion("version", /go version go([\d.]+)/),
+  ...goFrom("1.22"),
   debian: (offered) =>
     offeredVersions(offered, /^golang-([\d.]+)-go$/, "1.22")
       .slice(-1)
@@ -31,8 +28,7 @@ const GO = fromPackages({
 async function buildToxiproxy(progress: Progress): Promise<CacheEntry> {
   const go = await GO.install(progress);
   const build = async (folder: string) => {
-    // The user's proxy and caches apply, but not a target or a root meant for other work.
-    const env = { ...go.env, GOBIN: folder, CGO_ENABLED: "0", GO111MODULE: "on", GOOS: "", GOARCH: "", GOROOT: "" };
+    const env = { ...go.env, ...GO_BUILD_ENV, GOBIN: folder };
     // Every first result waits for this build, which is quicker with no debugging data and few garbage collections.
     const args = ["install", "-trimpath", "-gcflags=all=-dwarf=false", `-ldflags=-s -X ${MODULE}.Version=${VERSION}`];
     await run(go.executable("go"), [...args, `${MODULE}/cmd/server@v${VERSION}`], {
