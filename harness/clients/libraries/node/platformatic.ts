@@ -56,7 +56,17 @@ export const PLATFORMATIC: Library = {
           },
         ],
       },
-      transactions: { settings: { idempotent: true }, promises: [] },
+      transactions: {
+        settings: { idempotent: true },
+        promises: [],
+        damage: [
+          {
+            trials: ["late-abort"],
+            shows: ["lost-event", "torn-transaction"],
+            why: "it sends an abort again and keeps its epoch, so the first copy aborts a part of the next transaction",
+          },
+        ],
+      },
     },
     {
       name: SAFEST,
