@@ -139,7 +139,7 @@ function troubles(run: RunResult, folder: string): string[][] {
 
 function aboutUnsafeCases({ cases }: RunResult): string[] {
   const unsafe = cases.filter((result) => standingOf(result) === "unsafe");
-  if (unsafe.length === 0) return [];
+  if (unsafe.every(({ library }) => library)) return [];
   return [
     "An UNSAFE case passes by showing the damage that its setting does. Avoid that setting.",
     ...labelled("To see one in detail", unsafe.length > 1 ? (unsafe[0]?.rerun ?? "") : ""),

@@ -27,6 +27,8 @@ export const expectsDamage = ({ expected }: CaseResult): boolean => expected.som
 
 export function standingOf(result: CaseResult): Standing {
   if (result.outcome !== "pass") return result.outcome;
+  // A library is judged by the log, whatever an inbox then absorbs.
+  if (result.library) return damageNames(result).length > 0 ? "unsafe" : "safe";
   // Unless it is what the case sets out to show, this comes from a change of workers, and not from the setting.
   const isAside = (name: DamageName) => name === "reordered-effect" && !expectsDamage(result);
   return damageNames(result).every((name) => HARMLESS.includes(name) || isAside(name)) ? "safe" : "unsafe";
@@ -98,11 +100,14 @@ function tally(cases: readonly CaseResult[]): Record<Standing, number> {
 /** "1 failed, 3 held", the gravest first. */
 export function standingCounts(cases: readonly CaseResult[], brief = false): string {
   const { fail, inconclusive, skipped, safe, unsafe } = tally(cases);
+  const damage = cases.some(({ library }) => library)
+    ? "damage that is known, or breaks no promise"
+    : "the damage of an unsafe setting";
   const parts = [
     [fail, "failed"],
     [inconclusive, "inconclusive"],
     [safe, "held"],
-    [unsafe, brief ? "unsafe" : "showed the damage of an unsafe setting"],
+    [unsafe, brief ? "unsafe" : `showed ${damage}`],
     [skipped, "skipped"],
   ] as const;
   return parts.flatMap(([count, what]) => (count > 0 ? `${count} ${what}` : [])).join(", ");

@@ -1,4 +1,5 @@
 import type { Library } from "../library.js";
+import { UNREPLICATED } from "../unreplicated.js";
 import { goDriver } from "./install.js";
 
 export const GO_REDIS: Library = {
@@ -19,7 +20,7 @@ export const GO_REDIS: Library = {
             shows: ["duplicate-event"],
             why: "it sends an unanswered XADD again",
           },
-          { trials: ["leader-change"], shows: ["lost-event"], why: "Redis answers before a replica has the entry" },
+          UNREPLICATED,
         ],
       },
       // Redis keeps an entry pending until XACK.

@@ -1,4 +1,5 @@
 import type { Library } from "../library.js";
+import { UNREPLICATED } from "../unreplicated.js";
 import { goDriver } from "./install.js";
 
 /** It refuses the first without the others, and a transactional id without all three. */
@@ -22,7 +23,7 @@ export const SARAMA: Library = {
             shows: ["duplicate-event"],
             why: "it sends an unanswered batch again, and is not idempotent",
           },
-          { trials: ["leader-change"], shows: ["lost-event"], why: "it waits for the leader alone" },
+          UNREPLICATED,
         ],
       },
       // `ConsumerGroup`: it commits only what the handler has marked, and does so when a session ends.

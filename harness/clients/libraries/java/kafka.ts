@@ -1,4 +1,5 @@
 import { SAFEST, type Library, type Usage } from "../library.js";
+import { UNREPLICATED } from "../unreplicated.js";
 import { javaLibrary } from "./install.js";
 
 // KafkaConsumer's docs: automatic commits are at least once too, if all that a poll gave is handled before the next
@@ -40,11 +41,7 @@ export const KAFKA_CLIENTS: Library = {
             shows: ["reordered-event"],
             why: "it puts each batch of a broken connection back at the head of its queue, which reverses them",
           },
-          {
-            trials: ["leader-change"],
-            shows: ["lost-event"],
-            why: "with acks=1 the leader answers before a follower has the event",
-          },
+          UNREPLICATED,
         ],
       },
     },

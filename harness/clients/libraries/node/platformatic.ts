@@ -1,6 +1,6 @@
 import { SAFEST, type Library, type Usage } from "../library.js";
 import { nodeLibraryDriver, npmPackage } from "./install.js";
-import { UNREPLICATED } from "./unreplicated.js";
+import { UNREPLICATED } from "../unreplicated.js";
 
 const PACKAGE = "@platformatic/kafka";
 

@@ -1,4 +1,5 @@
 import { SAFEST, type Library } from "../library.js";
+import { UNREPLICATED } from "../unreplicated.js";
 import { fromPyPi } from "./install.js";
 import { TORN_BY_LATE_ABORT } from "./late-abort.js";
 
@@ -21,7 +22,7 @@ export const AIOKAFKA: Library = {
             shows: ["duplicate-event"],
             why: "it retries a write whose connection broke, and idempotence is off",
           },
-          { trials: ["leader-change"], shows: ["lost-event"], why: "with acks=1 it waits for the leader alone" },
+          UNREPLICATED,
         ],
       },
       consumer: {

@@ -1,4 +1,5 @@
 import { SAFEST, type Library } from "../library.js";
+import { UNREPLICATED } from "../unreplicated.js";
 import { fromPyPi } from "./install.js";
 
 // Its docs promise nothing about delivery. `Redis()` retries ten times after a broken connection or 5 s of silence.
@@ -19,11 +20,7 @@ export const REDIS_PY: Library = {
             shows: ["duplicate-event"],
             why: "its default retry sends any command again after a broken connection or 5 s without a reply",
           },
-          {
-            trials: ["leader-change"],
-            shows: ["lost-event"],
-            why: "XADD is answered before any replica has the entry",
-          },
+          UNREPLICATED,
         ],
       },
       consumer: { promises: ["survives-crash", "clean-stop"] },

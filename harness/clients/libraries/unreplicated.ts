@@ -1,4 +1,4 @@
-import type { KnownDamage } from "../library.js";
+import type { KnownDamage } from "./library.js";
 
 export const UNREPLICATED: KnownDamage = {
   trials: ["leader-change"],
