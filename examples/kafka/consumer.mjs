@@ -1,0 +1,15 @@
+import { Kafka } from "kafkajs";
+import pg from "pg";
+
+const { BROKER_URL, TOPIC, GROUP, DATABASE_URL } = process.env;
+const database = new pg.Pool({ connectionString: DATABASE_URL });
+const consumer = new Kafka({ brokers: BROKER_URL.split(",") }).consumer({ groupId: GROUP });
+
+const PAY = "insert into payments values ($1)";
+
+await consumer.subscribe({ topic: TOPIC, fromBeginning: true });
+await consumer.run({
+  eachMessage: async ({ message }) => {
+    await database.query(PAY, [JSON.parse(message.value).eventId]);
+  },
+});
