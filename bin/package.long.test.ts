@@ -10,27 +10,15 @@ import { descendants, survivorsOf } from "../harness/cli/testing.js";
 import { installFromConda } from "../harness/runtime/install/conda.js";
 import { packagePath } from "../harness/support/package.js";
 import { condition, until } from "../harness/support/wait.js";
+import { npmAsUser as env, packLastCommit } from "./testing.js";
 
 const scratch = mkdtempSync(join(tmpdir(), "brokerproof-package-"));
 afterAll(() => rmSync(scratch, { recursive: true }));
 
-const env = {
-  npm_config_prefer_offline: "true",
-  npm_config_audit: "false",
-  npm_config_fund: "false",
-  // `npm test --silent` would hand down its silence, and hide why an install failed.
-  npm_config_loglevel: "error",
-};
 const inFolder = (cwd) => execa({ cwd, env });
 
-async function pack() {
-  await execa`git clone --quiet ${packagePath()} ${join(scratch, "clone")}`;
-  await inFolder(join(scratch, "clone"))`npm pack --pack-destination ${scratch}`;
-  const tarball = readdirSync(scratch).find((name) => name.endsWith(".tgz"));
-  return join(scratch, tarball);
-}
 let packing;
-const packOnce = () => (packing ??= pack());
+const packOnce = () => (packing ??= packLastCommit(scratch));
 
 async function gitUrl() {
   const { stdout: commit } = await inFolder(packagePath())`git rev-parse HEAD`;
@@ -82,7 +70,8 @@ describe.each([
     );
     await asUser`npm install --save-dev ${await source()}`;
     const examples = join(installed, "examples");
-    cpSync(examples, project, { recursive: true, filter: (path) => path !== join(examples, "project") });
+    const projects = ["project", "kafka"].map((name) => join(examples, name));
+    cpSync(examples, project, { recursive: true, filter: (path) => !projects.includes(path) });
     before = fingerprint(installed);
   });
 
