@@ -11,7 +11,7 @@ function safestSettings(cases: readonly CaseResult[]): string[] {
     Object.entries(usages.find((usage) => usage.role === role)?.settings ?? {})
       .map(([key, value]) => `\`${key}=${typeof value === "string" ? value : JSON.stringify(value)}\``)
       .join(", ") || "The defaults";
-  return [settingsOf("producer"), settingsOf("consumer")];
+  return ["producer", "consumer"].map(settingsOf);
 }
 
 function knownDamage(cases: readonly CaseResult[]): string[] {

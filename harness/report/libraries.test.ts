@@ -40,5 +40,5 @@ test.each([
 test("a library that never comes back has broken that promise, and has kept no other", () => {
   const promises = { judged: ["no-loss", "recovers"], promised: ["no-loss", "recovers"] };
   const hung = tried("a", { outcome: "fail", ended: false, reason: "no-recovery: waited 90 s" }, promises);
-  expect(libraryCells([hung])[1]).toEqual(["kafka/some", "defaults", "unknown", "hangs: BROKEN"]);
+  expect(libraryCells([hung])[1]).toEqual(["kafka/some", "defaults", "unknown", "stuck: BROKEN"]);
 });

@@ -2,6 +2,7 @@ import type { AppEvent } from "../clients/event.js";
 import { crashWorker } from "../faults/worker-crash.js";
 import { holdWorker } from "../faults/worker-hold.js";
 import type { Run } from "../runner/run.js";
+import { Stillness } from "../support/stillness.js";
 import { condition, happens } from "../support/wait.js";
 import type { Defendant, LibraryTrial } from "./trial.js";
 
@@ -11,6 +12,7 @@ const SLOW_HANDLER_MS = 6500;
 /** The newcomer may get nothing until the busy consumer has finished. */
 const JOINING_MS = 1500;
 const BACKLOG = 20;
+const LAST_DELIVERY_MS = 3000;
 
 let keys = 0;
 
@@ -33,6 +35,19 @@ async function holdBusy(run: Run, defendant: Defendant) {
   return { publisher, worker, hold };
 }
 
+/** A client that commits as it fetches shows no lag while it still holds events, so those are waited for too. */
+function finish(run: Run): Promise<void> {
+  const stillness = new Stillness();
+  async function hasAllThatWillCome(closing: AppEvent): Promise<boolean> {
+    const applied = run.crew.orderAt("committed");
+    if ((await run.topic.lag()) > 0 || !applied.includes(closing.id)) return false;
+    return applied.length >= (await run.topic.storedCount()) || stillness.msAt(applied.length) > LAST_DELIVERY_MS;
+  }
+  return run.finish({
+    drained: (closing) => condition("the closing event is applied, with no lag", () => hasAllThatWillCome(closing)),
+  });
+}
+
 const crash: LibraryTrial = {
   name: "crash",
   role: "consumer",
@@ -43,7 +58,7 @@ const crash: LibraryTrial = {
     await happens(run.until(isPassed, { withinMs: SLOW_HANDLER_MS }));
     await (await run.inject(crashWorker(hold))).prove();
     await startConsumer(run, defendant);
-    await run.finish();
+    await finish(run);
   },
 };
 
@@ -70,7 +85,7 @@ const rebalance: LibraryTrial = {
     await joining;
     const getsShare = async () => hasShare() || !(await publisher.publish(unordered(run, 2)));
     await fault.prove(condition("the newcomer has been given events", getsShare));
-    await run.finish();
+    await finish(run);
   },
 };
 
@@ -85,7 +100,7 @@ const stop: LibraryTrial = {
     await Promise.all([worker.stop(), fault.heal()]);
     await fault.prove(condition(`${worker.name} has closed its client`, () => !worker.isRunning));
     await startConsumer(run, defendant);
-    await run.finish();
+    await finish(run);
   },
 };
 

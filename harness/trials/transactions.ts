@@ -2,6 +2,7 @@ import type { Stage } from "../app/stage.js";
 import { holdRequest } from "../faults/hold-request.js";
 import { crashPublisher } from "../faults/publisher-crash.js";
 import type { Run } from "../runner/run.js";
+import { messageOf } from "../support/errors.js";
 import { DeadlineMissed } from "../support/wait.js";
 import type { Defendant, LibraryTrial } from "./trial.js";
 
@@ -70,6 +71,28 @@ const abort: LibraryTrial = {
   },
 };
 
+const restart: LibraryTrial = {
+  ...common,
+  name: "restart",
+  shows: "A client is killed between transactions, and another takes over its transactional id.",
+  async story(run, defendant) {
+    // Takes the broker's first producer id, with which a client that assumes that id would get by.
+    await (await run.startPublisher()).publish(1);
+    const stage = await startStage(run, defendant);
+    await writeToBoth(run, stage);
+    await stage.commit();
+    await (await run.inject(crashPublisher(stage))).prove();
+    const successor = await startStage(run, defendant);
+    await successor.begin(TIMEOUT_MS).catch((error: unknown) => {
+      if (!run.signal.aborted) run.record({ type: "no-recovery", reason: messageOf(error) });
+      throw error;
+    });
+    await successor.publish([run.event()]);
+    await successor.commit();
+    await run.finish();
+  },
+};
+
 const commitUnanswered: LibraryTrial = {
   ...common,
   name: "commit-unanswered",
@@ -108,4 +131,4 @@ const lateAbort: LibraryTrial = {
   },
 };
 
-export const TRANSACTION_TRIALS: LibraryTrial[] = [abort, commitUnanswered, lateAbort];
+export const TRANSACTION_TRIALS: LibraryTrial[] = [abort, restart, commitUnanswered, lateAbort];

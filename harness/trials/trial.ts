@@ -9,7 +9,7 @@ import type { Run } from "../runner/run.js";
 export interface Defendant {
   court: Court;
   /** A client in the trial's role, on the case's topic. */
-  client(options?: Partial<Pick<DriverOptions, "name" | "timeoutMs">>): Promise<CommandClientSpec>;
+  client: (options?: Partial<Pick<DriverOptions, "name" | "timeoutMs">>) => Promise<CommandClientSpec>;
 }
 
 /** A story that any library can be put through. */

@@ -3,7 +3,7 @@ import { counted, duration } from "../support/words.js";
 import type { Examination } from "./examination.js";
 import { RAISE_PATIENCE } from "./sandbox.js";
 import type { ServiceEvent } from "./script.js";
-import { Stillness } from "./stillness.js";
+import { Stillness } from "../support/stillness.js";
 
 const LONGEST_DRAIN_MS = 1_800_000;
 /** A table of retries is often read only once a minute. */

@@ -4,7 +4,7 @@ import type { Examination } from "./examination.js";
 import { applyFirstEvent } from "./first-event.js";
 import { furnish, Sandbox } from "./sandbox.js";
 import type { ServiceEvent } from "./script.js";
-import { Stillness } from "./stillness.js";
+import { Stillness } from "../support/stillness.js";
 import { feedInTurn, remainsOf, TRAILING_MS } from "./undisturbed.js";
 
 /** The events that should have taken effect. A dead letter needn't, nor a request that left no row and got no 2xx. */

@@ -6,7 +6,7 @@ import type { Mark } from "./marks.js";
 import { furnish, Sandbox, type SandboxOptions, type Taps, type Premises } from "./sandbox.js";
 import type { ServiceEvent } from "./script.js";
 import type { Journal } from "./steps.js";
-import { Stillness } from "./stillness.js";
+import { Stillness } from "../support/stillness.js";
 import type { Write } from "./writes.js";
 
 /** Time for a service that works at once to finish one event before it gets the next. */

@@ -21,6 +21,7 @@ export const JUDGED_IN = {
   rebalance: ["no-skips"],
   stop: ["no-skips", "clean-stop"],
   abort: ["atomic"],
+  restart: ["recovers"],
   "commit-unanswered": ["atomic"],
   "late-abort": ["atomic"],
 } satisfies Record<string, ClientPromise[]>;

@@ -63,9 +63,10 @@ export const TERMS_OF: Record<ClientPromise, PromiseTerms> = {
   recovers: {
     role: "producer",
     title: "Recovers",
-    means: "Once a fault is over, it answers every send, and can send again.",
+    means:
+      "Once a fault is over, it answers every send, and can send again. So can a transactional client that is restarted.",
     brokenBy: [NO_RECOVERY],
-    breach: "hangs",
+    breach: "stuck",
     isImplied: true,
   },
   "no-skips": {

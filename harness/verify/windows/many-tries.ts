@@ -2,7 +2,7 @@ import { condition } from "../../support/wait.js";
 import { counted } from "../../support/words.js";
 import type { Examination } from "../examination.js";
 import type { ServiceEvent } from "../script.js";
-import { Stillness } from "../stillness.js";
+import { Stillness } from "../../support/stillness.js";
 
 /** Half again as many as Spring Kafka's ten. */
 export const MANY_TRIES = 15;

@@ -59,6 +59,23 @@ export const PLATFORMATIC: Library = {
       transactions: {
         settings: { idempotent: true },
         promises: [],
+        // Each of the others may have to replace its client.
+        only: ["restart"],
+        damage: [
+          {
+            trials: ["restart"],
+            shows: ["no-recovery"],
+            why: "a new producer claims the producer id 0 where it should send -1, so the broker fences it for good",
+          },
+        ],
+      },
+    },
+    {
+      name: SAFEST,
+      producer: IDEMPOTENT,
+      transactions: {
+        settings: { idempotent: true, producerId: -1, producerEpoch: -1 },
+        promises: [],
         damage: [
           {
             trials: ["late-abort"],
@@ -67,10 +84,6 @@ export const PLATFORMATIC: Library = {
           },
         ],
       },
-    },
-    {
-      name: SAFEST,
-      producer: IDEMPOTENT,
       consumer: { settings: { ...RESUMING, autocommit: false }, promises: ["survives-crash", "clean-stop"] },
     },
     {

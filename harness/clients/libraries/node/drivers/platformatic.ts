@@ -18,7 +18,8 @@ type ConsumerSettings = SharedSettings &
 type Transaction = NonNullable<Platformatic.Producer["transaction"]>;
 
 const SHARED = ["timeout", "connectTimeout", "requestTimeout", "retries", "retryDelay", "maxInflights"] as const;
-const PRODUCER = [...SHARED, "idempotent", "acks", "compression", "repeatOnStaleMetadata"] as const;
+const IDENTITY = ["producerId", "producerEpoch"] as const;
+const PRODUCER = [...SHARED, ...IDENTITY, "idempotent", "acks", "compression", "repeatOnStaleMetadata"] as const;
 const CONSUMING = ["mode", "fallbackMode", "autocommit", "maxWaitTime", "highWaterMark"] as const;
 const CONSUMER = [...SHARED, ...CONSUMING, "sessionTimeout", "rebalanceTimeout", "heartbeatInterval"] as const;
 
@@ -28,6 +29,8 @@ function newProducer(options: NodeDriverOptions, more?: ProducerSettings): Platf
   const { Producer } = loadLibrary(options) as typeof Platformatic;
   const settings = knownSettings<ProducerSettings>(options, PRODUCER);
   const requestTimeout = shortenedMs(settings.requestTimeout ?? 30_000, options);
+  // JSON has no big integers.
+  if (settings.producerId !== undefined) settings.producerId = BigInt(settings.producerId);
   return new Producer({ ...settings, ...more, ...addressed(options), requestTimeout });
 }
 
