@@ -4,6 +4,8 @@ import type { Setup } from "../runner/case.js";
 import type { Setting } from "../settings/model.js";
 import type { Values } from "../settings/values.js";
 
+export type SenderRole = "producer" | "transactions";
+
 /** How a library is set up to send as a config says. */
 export interface SenderSetup extends Pick<Usage, "settings"> {
   /** The profile's whose promises and defects come nearest. */
@@ -12,6 +14,8 @@ export interface SenderSetup extends Pick<Usage, "settings"> {
   replicas?: number;
   /** The config's settings that it can't be given. */
   lacking?: Setting[];
+  /** Those that are left to a default which is known only for the pinned version. */
+  unknown?: Setting[];
 }
 
 /** Where a broker's client libraries are tried. The servers are at their safest, so that any damage is the client's. */
@@ -29,7 +33,7 @@ export interface Court<C extends Cluster = Cluster> {
   hasTransactions: boolean;
   /** How many partitions two consumers need to get some events each. */
   sharedPartitions: number;
-  sending(library: Library, values: Values): SenderSetup;
+  sending(library: Library, values: Values, role: SenderRole): SenderSetup;
   /** Gives the group a place to start from, where a library's default is to begin at the end. */
   prepareGroup?(topic: TopicOf<C>): Promise<void>;
 }

@@ -3,13 +3,12 @@ import type { Publisher } from "../app/publisher/publisher.js";
 import { librariesNamed } from "../clients/libraries/index.js";
 import { safestUsage, type Library, type Usage } from "../clients/libraries/library.js";
 import { driverOf, libraryClient, usageInWords } from "../clients/libraries/open.js";
-import type { DriverRole } from "../clients/protocol.js";
 import type { Topic } from "../cluster/cluster.js";
 import type { Run } from "../runner/run.js";
 import type { Rig } from "../scenarios/rig.js";
 import { inTransactions, pooled } from "../scenarios/sender.js";
 import type { Values } from "../settings/values.js";
-import type { SenderSetup } from "./court.js";
+import type { SenderRole, SenderSetup } from "./court.js";
 import { brokerNamed } from "./index.js";
 
 export interface LibrarySender {
@@ -18,7 +17,7 @@ export interface LibrarySender {
   start(run: Run, topic?: Topic): Promise<Publisher>;
 }
 
-function senderOf(library: Library, role: DriverRole, { settings = {}, replicas }: SenderSetup): LibrarySender {
+function senderOf(library: Library, role: SenderRole, { settings = {}, replicas }: SenderSetup): LibrarySender {
   const driver = driverOf(library);
   return {
     driver,
@@ -36,15 +35,20 @@ function senderOf(library: Library, role: DriverRole, { settings = {}, replicas 
 export function librarySender(broker: string, name: string, values?: Values): LibrarySender {
   const [library] = librariesNamed(name, broker);
   const safest = safestUsage(library, "producer") as Usage;
-  return senderOf(library, "producer", values ? brokerNamed(broker).court.sending(library, values) : safest);
+  return senderOf(
+    library,
+    "producer",
+    values ? brokerNamed(broker).court.sending(library, values, "producer") : safest,
+  );
 }
 
 /** The rig with this library in place of its own producer. */
 export function sendingWith(rig: Rig, broker: string, name: string, values: Values): Rig {
   const [library] = librariesNamed(name, broker);
   const { driver, inWords, start } = librarySender(broker, name, values);
-  const transactions = safestUsage(library, "transactions");
-  const transactor = transactions && senderOf(library, "transactions", transactions);
+  const transactor =
+    safestUsage(library, "transactions") &&
+    senderOf(library, "transactions", brokerNamed(broker).court.sending(library, values, "transactions"));
   const lacking = transactor ? {} : { transactions: `${library.packageName} has no transactions` };
   return {
     ...rig,

@@ -1,5 +1,13 @@
+import { librariesNamed } from "../clients/libraries/index.js";
 import { hasHole, variablesIn } from "../settings/holes.js";
-import { DEFAULT_SOURCE, type ClusterConfig, type Scope, type WrittenSetting } from "../settings/model.js";
+import {
+  DEFAULT_SOURCE,
+  type ClusterConfig,
+  type Part,
+  type Scope,
+  type Setting,
+  type WrittenSetting,
+} from "../settings/model.js";
 import { untestedAmong } from "../settings/untested.js";
 import { uniqueBy } from "../support/lists.js";
 import { behaviourOf, behavioursOf, rulesOf, scopesOf } from "./catalog.js";
@@ -59,6 +67,13 @@ function defaultsFor({ broker }: Combined, entries: readonly WrittenSetting[]): 
     );
 }
 
+/** A file's settings for its own library count only if that is the one that sends. */
+function ofClientIn({ client, broker }: ClusterConfig, parts: readonly Part[]): Setting[] {
+  const sender = client && librariesNamed(client, broker)[0].name;
+  const own = parts.flatMap(({ ofLibrary }) => (ofLibrary && ofLibrary.name === sender ? ofLibrary.settings : []));
+  return uniqueBy(own, ({ key }) => key);
+}
+
 /** From what is written to what is in effect. `overrides` come from flags, and win. */
 export function resolve(combined: Combined, overrides: readonly WrittenSetting[]): ClusterConfig {
   const { broker, name, aliases, parts } = combined;
@@ -93,8 +108,11 @@ export function resolve(combined: Combined, overrides: readonly WrittenSetting[]
   );
   for (const entry of inEffect) settle(config, entry);
 
+  const ofClient = ofClientIn(config, parts).filter((own) => !overrides.some(({ key }) => key === own.key));
+  if (ofClient.length > 0) config.ofClient = ofClient;
+
   const others = uniqueBy(
-    entries.filter((entry) => !isApplied(entry)),
+    entries.filter((entry) => !isApplied(entry) && !ofClient.some(({ key }) => key === entry.key)),
     ({ key }) => key,
   );
   for (const [index, entry] of others.entries()) {

@@ -9,7 +9,14 @@ const tried = (name, own = {}, library = {}) => ({
   tolerated: {},
   anomalies: {},
   claims: [],
-  library: { profile: "defaults", role: "producer", judged: ["no-loss"], promised: ["no-loss"], ...library },
+  library: {
+    profile: "defaults",
+    role: "producer",
+    judged: ["no-loss"],
+    promised: ["no-loss"],
+    trials: {},
+    ...library,
+  },
   ...own,
 });
 const LOST = { anomalies: { "lost-event": ["E1"] } };
@@ -27,6 +34,8 @@ test.each([
   ["unknown", [tried("a"), tried("b", { outcome: "fail", ended: false })]],
   ["unknown", [tried("a"), tried("b", { outcome: "fail", claims: [{ name: "all were sent", holds: false }] })]],
   ["unknown", [tried("a"), tried("b", { outcome: "skipped", ended: undefined })]],
+  ["unknown", [tried("a"), tried("b", { outcome: "fail", anomalies: { "phantom-event": ["E9"] } })]],
+  ["1 of 7 tried", [tried("a", {}, { trials: { "no-loss": 7 } })]],
   ["unknown", [tried("a"), selfTest("fail")]],
   ["unknown", [tried("a", LOST), selfTest("inconclusive")]],
   ["skipped", [tried("a", { outcome: "skipped", ended: undefined }), selfTest("skipped")]],

@@ -48,11 +48,10 @@ function recordOf(promise: ClientPromise, own: Tried[], vouching: Tried[]): Trac
   const id = breaking[0]?.id;
   if (id)
     return isPromised ? { kind: "defect", text: `${breach}: defect`, id } : { kind: "unpromised", text: breach, id };
-  // A case that failed for another promise's sake was still judged for this one, if it reached its end.
-  const open = cases.find(
-    ({ outcome, ended, claims }) => !ended || outcome === "inconclusive" || claims.some(({ holds }) => !holds),
-  );
+  const open = cases.find(({ outcome, ended }) => !ended || outcome !== "pass");
   if (open) return { kind: "unknown", text: "unknown", id: open.id };
+  const all = first.library.trials[promise] ?? 0;
+  if (cases.length < all) return { kind: "unknown", text: `${cases.length} of ${all} tried`, id: first.id };
   if (!isPromised) return { kind: "held", text: "not promised", id: first.id };
   const known = cases.find(isAllowed);
   return known
@@ -84,6 +83,7 @@ export const LIBRARY_LEGEND = [
   "kept (N): the library's docs promise it, and it held in N cases.",
   "A verb alone: that happened, and the docs don't promise otherwise on these settings. \"not promised\": it didn't happen this time.",
   "defect: a known breach of the docs' promise. BROKEN: one that was not known, which fails the run.",
+  "unknown: one of its cases did not pass. N of M tried: it held, but the run left out its other cases.",
   "–: not tried on these settings, since the defaults are the safest already or the library lacks the feature.",
 ];
 

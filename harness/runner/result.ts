@@ -64,6 +64,9 @@ const library = z.object({
   known: z.array(z.string()).optional().describe("why it is known to do damage in this case"),
   judged: z.array(z.enum(CLIENT_PROMISES)).describe("the promises that this case puts to the test"),
   promised: z.array(z.enum(CLIENT_PROMISES)).describe("those of them that the library makes on these settings"),
+  trials: z
+    .partialRecord(z.enum(CLIENT_PROMISES), z.number())
+    .describe("how many cases put each of them to the test on these settings, whether they ran or not"),
 });
 
 const caseResult = z.object({

@@ -55,6 +55,8 @@ export interface Part {
   usesZooKeeper?: boolean;
   /** The library that sends. Of several parts, the first that names one decides. */
   client?: string;
+  /** What one library is given by its own names. */
+  ofLibrary?: { name: string; settings: Setting[] };
   entries: WrittenSetting[];
   /** The settings of the nodes that store no events. The test cluster's don't get them. */
   ofOtherNodes?: WrittenSetting[];
@@ -105,6 +107,8 @@ export interface ClusterConfig {
   usesZooKeeper: boolean;
   /** The library that sends, as `--client` names it, if not the rig's own. */
   client?: string;
+  /** The settings that only that library has, by its own names. */
+  ofClient?: Setting[];
   settings: Setting[];
   notApplied: (Remark & { nearest?: string })[];
   /** What the real servers are given, and the test cluster's are not. */

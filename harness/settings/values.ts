@@ -18,6 +18,11 @@ export class Values {
     return this.number("layout", "producers", 1);
   }
 
+  /** What the library that sends is given by its own names. */
+  get ofClient(): Record<string, string> {
+    return Object.fromEntries(this.config.ofClient?.map(({ key, value }) => [key, value]) ?? []);
+  }
+
   /** A Kafka topic's own setting, or else the broker's. One that is only inherited is changed where it comes from. */
   ofTopic(key: string, brokerKey = key): Setting | undefined {
     const own = this.find("topic", key);
@@ -36,8 +41,11 @@ export class Values {
     return Number(this.text(scope, key) ?? fallback);
   }
 
+  settingsOf(scope: Scope): Setting[] {
+    return this.config.settings.filter((setting) => setting.scope === scope);
+  }
+
   all(scope: Scope): Record<string, string> {
-    const own = this.config.settings.filter((setting) => setting.scope === scope);
-    return Object.fromEntries(own.map(({ key, value }) => [key, value]));
+    return Object.fromEntries(this.settingsOf(scope).map(({ key, value }) => [key, value]));
   }
 }

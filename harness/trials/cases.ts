@@ -43,6 +43,9 @@ function caseOf(library: Library, profile: Profile, usage: Usage, trial: Library
   const driver = driverOf(library, version);
   const setup = trial.setup?.(court) ?? court.single(1);
   const { promised, why, ...expectation } = expectationOf(trial, usage);
+  const own = TRIALS.filter((other) => usageIn(profile, other));
+  const trials = judged.map((promise) => [promise, own.filter((other) => judgedIn(other).includes(promise)).length]);
+  const terms = { judged, promised, trials: Object.fromEntries(trials) as Record<ClientPromise, number> };
   return {
     ...setup,
     ...expectation,
@@ -56,7 +59,7 @@ function caseOf(library: Library, profile: Profile, usage: Usage, trial: Library
     recoveryMs: judged.includes("recovers") ? RECOVERY_MS : undefined,
     handling: trial.handling ?? { inbox: "same-transaction" },
     driver,
-    library: { name: library.name, version, profile: profile.name, role, settings, known: why, judged, promised },
+    library: { name: library.name, version, profile: profile.name, role, settings, known: why, ...terms },
     story(run) {
       const endpoint = run.topic.endpoint();
       const client: Defendant["client"] = (options) =>
@@ -66,9 +69,11 @@ function caseOf(library: Library, profile: Profile, usage: Usage, trial: Library
   };
 }
 
-function isTried({ only, neverTimesOut }: Usage, { name, isOptIn, outlastsTimeouts }: LibraryTrial): boolean {
-  if (outlastsTimeouts && neverTimesOut) return false;
-  return only?.includes(name as TrialName) ?? !isOptIn;
+/** Undefined if the profile is not put through the trial. */
+function usageIn(profile: Profile, { role, name, isOptIn, outlastsTimeouts }: LibraryTrial): Usage | undefined {
+  const usage = profile[role];
+  if (outlastsTimeouts && usage?.neverTimesOut) return undefined;
+  return (usage?.only?.includes(name as TrialName) ?? !isOptIn) ? usage : undefined;
 }
 
 /** A case that expects no damage has as its twins those of the same trial that show what it must not. */
@@ -92,9 +97,8 @@ export function libraryCases(library: Library): Case[] {
   const tried = TRIALS.flatMap((trial) =>
     withTwinIds(
       library.profiles.flatMap((profile) => {
-        const usage = profile[trial.role];
-        if (!usage || !isTried(usage, trial)) return [];
-        return caseOf(library, profile, usage, trial, `${profile.name}-${trial.name}`);
+        const usage = usageIn(profile, trial);
+        return usage ? caseOf(library, profile, usage, trial, `${profile.name}-${trial.name}`) : [];
       }),
     ),
   );

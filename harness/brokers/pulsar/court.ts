@@ -16,5 +16,5 @@ export const pulsarCourt: Court<PulsarCluster> = {
   letsRequestBeOvertaken: false,
   hasTransactions: true,
   sharedPartitions: 1,
-  sending: ({ profiles: [{ producer }] }) => ({ usage: producer }),
+  sending: ({ profiles: [defaults] }, _, role) => ({ usage: defaults[role] }),
 };

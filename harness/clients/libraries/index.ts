@@ -1,3 +1,4 @@
+import { NO_RECOVERY } from "../../history/anomalies.js";
 import { UsageError } from "../../support/errors.js";
 import { abridge } from "../../support/words.js";
 import { GO_LIBRARIES } from "./go/index.js";
@@ -24,10 +25,12 @@ function inOtherVersion(library: Library, version: string): Library {
   }
   if (version === library.version) return library;
   const [defaults, ...others] = library.profiles;
-  const profiles = structuredClone([defaults, ...others.filter((other) => !other.version)] as Library["profiles"]);
-  const usages = profiles.flatMap(({ producer, consumer, transactions }) => [producer, consumer, transactions]);
-  for (const known of usages.flatMap((usage) => usage?.damage ?? [])) known.isRacy = true;
-  return { ...library, version, profiles };
+  const general = structuredClone([defaults, ...others.filter((other) => !other.version)] as Library["profiles"]);
+  const usages = general.flatMap(({ producer, consumer, transactions }) => [producer, consumer, transactions]);
+  // A client that never comes back leaves nothing to judge, so that can be expected but not tolerated.
+  for (const known of usages.flatMap((usage) => usage?.damage ?? [])) known.isRacy = !known.shows.includes(NO_RECOVERY);
+  const own = others.filter((other) => other.version === version);
+  return { ...library, version, isUnpinned: true, profiles: [...general, ...own] };
 }
 
 /** `NAME` or `NAME@VERSION`. Two brokers may each have a library of one name. */

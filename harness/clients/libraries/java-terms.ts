@@ -8,6 +8,8 @@ interface JavaTerm {
   default?: string;
   /** Its own settings for another value. Without them, it has only its default. */
   as?(value: string): DriverOptions["settings"] | undefined;
+  /** The value that it keeps to whatever it is told, if any. */
+  fixed?(isIdempotent: boolean): string | undefined;
 }
 
 type JavaTerms = Record<string, JavaTerm>;
@@ -21,6 +23,14 @@ const term =
 const word = term((value) => value);
 const number = term((value) => (value === "all" ? -1 : Number(value)));
 const truth = term((value) => value === "true");
+
+const unlessIdempotent = (free: JavaTerm, value: string): JavaTerm => ({
+  ...free,
+  fixed: (isIdempotent) => (isIdempotent ? value : undefined),
+});
+
+/** The settings that decide what a producer can promise. */
+export const DECIDING_TERMS = ["acks", "enable.idempotence", "retries", IN_FLIGHT];
 
 const ALIKE_IN_LIBRDKAFKA = `batch.size retry.backoff.ms retry.backoff.max.ms reconnect.backoff.ms
   reconnect.backoff.max.ms transaction.timeout.ms socket.connection.setup.timeout.ms`.split(/\s+/);
@@ -63,16 +73,26 @@ const BY_LIBRARY: Partial<Record<string, JavaTerms>> = {
     "max.request.size": number("max_request_size"),
   },
   "franz-go": {
-    acks: { default: "all", as: (acks) => ({ [`RequiredAcks(${acks === "1" ? "LeaderAck" : "NoAck"})`]: true }) },
-    "enable.idempotence": { default: "true", as: () => ({ DisableIdempotentWrite: true }) },
+    // Every version of it has had these two defaults, and it has no option that spells out the second.
+    acks: {
+      default: "all",
+      as: (acks) => (acks === "all" ? {} : { [`RequiredAcks(${acks === "1" ? "LeaderAck" : "NoAck"})`]: true }),
+    },
+    "enable.idempotence": {
+      default: "true",
+      as: (on) => ({ ...(on === "false" && { DisableIdempotentWrite: true }) }),
+    },
     retries: { default: UNLIMITED },
-    [IN_FLIGHT]: { default: "5" },
+    [IN_FLIGHT]: { default: "5", fixed: (isIdempotent) => (isIdempotent ? "5" : "1") },
   },
   sarama: {
     acks: number("Producer.RequiredAcks", "1"),
-    "enable.idempotence": { default: "false", as: () => ({ "Producer.Idempotent": true, "Net.MaxOpenRequests": 1 }) },
+    "enable.idempotence": {
+      default: "false",
+      as: (on) => ({ "Producer.Idempotent": on === "true", ...(on === "true" && { "Net.MaxOpenRequests": 1 }) }),
+    },
     retries: number("Producer.Retry.Max", "3"),
-    [IN_FLIGHT]: number("Net.MaxOpenRequests", "5"),
+    [IN_FLIGHT]: unlessIdempotent(number("Net.MaxOpenRequests", "5"), "1"),
     "max.request.size": number("Producer.MaxMessageBytes"),
   },
   kafkajs: {
@@ -86,7 +106,7 @@ const BY_LIBRARY: Partial<Record<string, JavaTerms>> = {
     acks: number("acks", "1"),
     "enable.idempotence": truth("idempotent", "false"),
     retries: number("retries", "3"),
-    [IN_FLIGHT]: number("maxInflights", "5"),
+    [IN_FLIGHT]: unlessIdempotent(number("maxInflights", "5"), "1"),
     "request.timeout.ms": number("requestTimeout"),
   },
 };

@@ -65,6 +65,8 @@ export interface Library {
   packageName: string;
   /** The pinned one. The user's own driver has none. */
   version?: string;
+  /** The version is another that the user named, whose defaults may differ. */
+  isUnpinned?: boolean;
   /** Its driver on that version of it. The version has only digits, letters, dots and dashes. */
   driver(version: string): Installable<DriverProgram>;
   /** `defaults` first, then `safest` unless the defaults are that already. */

@@ -1,5 +1,12 @@
 import { basename } from "node:path";
-import { defaultsOf, type Part, type Scope, type Unread, type WrittenSetting } from "../../settings/model.js";
+import {
+  defaultsOf,
+  type Part,
+  type Scope,
+  type Setting,
+  type Unread,
+  type WrittenSetting,
+} from "../../settings/model.js";
 import { behaviourOf, listedNames, namesOf } from "../catalog.js";
 import { lastOf, type Pair } from "../formats/properties.js";
 import { isClientKey } from "./kafka-properties.js";
@@ -38,9 +45,16 @@ const SPELLINGS: Record<string, Record<string, string | undefined> | undefined> 
   "enable.auto.commit": FLAGS,
 };
 
+/** Its own numbers that bear on how it sends. Nothing else of a file reaches it, so no address or secret does. */
+const PASSED_ON = `batch.num.messages connections.max.idle.ms metadata.max.age.ms queue.buffering.backpressure.threshold
+  queue.buffering.max.kbytes queue.buffering.max.messages request.timeout.ms socket.max.fails socket.timeout.ms
+  sticky.partitioning.linger.ms topic.metadata.propagation.max.ms topic.metadata.refresh.fast.interval.ms`.split(/\s+/);
+
+const isPassedOn = ({ key, value }: Pair) => PASSED_ON.includes(key) && /^-?\d{1,10}$/.test(value);
+
 const [ON, OFF] = [/^(true|t|1)$/i, /^(false|f|0)$/i];
 
-/** What the Java client can't be made to do. */
+/** What the test's clients can't be made to do. */
 const NO_EQUIVALENT: [key: string, value: RegExp, what: string][] = [
   ["queuing.strategy", /^lifo$/i, "sends the newest event first"],
   ["enable.gapless.guarantee", ON, "stops for good when a batch fails"],
@@ -125,16 +139,27 @@ function derived(pairs: readonly Pair[], entries: readonly WrittenSetting[]): Wr
   return found;
 }
 
+/** The Java client has one time-out for its two, so where that one is set, librdkafka gets both as they really are. */
+function asWritten(pairs: readonly Pair[], entries: readonly WrittenSetting[]): Setting[] {
+  const timeouts = lastOf(entries, "request.timeout.ms") && {
+    "request.timeout.ms": 30_000,
+    "socket.timeout.ms": 60_000,
+  };
+  const written = pairs.filter(isPassedOn).map((pair): Setting => ({ ...pair, scope: "producer" }));
+  return [...defaultsOf(OWNER, "producer", timeouts ?? {}), ...written];
+}
+
 /** Its defaults come as a part of their own, so that they don't hide what an earlier file sets. */
 export function librdkafkaParts(written: readonly Pair[]): Part[] {
   const pairs = written.map(({ key, value, source }) => ({ key: withoutPrefix(key), value: value.trim(), source }));
   const entries = pairs.map(inJava);
+  entries.push(...derived(pairs, entries));
   const [produces, consumes] = (["producer", "consumer"] as const).map((list) =>
     pairs.some(({ key }) => listed(list).has(key)),
   );
   const unread = NO_EQUIVALENT.flatMap(([key, matters, what]): Unread[] => {
     const pair = lastOf(pairs, key);
-    const reason = `with it librdkafka ${what}, which the Java client can't reproduce; give the file without it`;
+    const reason = `with it librdkafka ${what}, which the test can't reproduce; give the file without it`;
     return pair && matters.test(pair.value) ? [{ key, source: pair.source, reason }] : [];
   });
   const ofProducer = defaultsOf(OWNER, "producer", {
@@ -153,6 +178,12 @@ export function librdkafkaParts(written: readonly Pair[]): Part[] {
   ];
   return [
     { broker: "kafka", client: sends ? OWNER : undefined, entries: defaults },
-    { broker: "kafka", entries: [...entries, ...derived(pairs, entries)], unread, notes: [NOTE] },
+    {
+      broker: "kafka",
+      entries,
+      ofLibrary: { name: OWNER, settings: asWritten(pairs, entries) },
+      unread,
+      notes: [NOTE],
+    },
   ];
 }
