@@ -19,13 +19,16 @@ export interface LibrarySender {
 
 function senderOf(library: Library, role: SenderRole, { settings = {}, replicas }: SenderSetup): LibrarySender {
   const driver = driverOf(library);
+  let started = 0;
   return {
     driver,
     inWords: usageInWords(library, library.version, settings),
     async start(run, topic = run.topic) {
       const { sentinel, ...endpoint } = topic.endpoint();
       const waited = sentinel && { ...sentinel, replicas: replicas ?? sentinel.replicas };
-      const options = { ...endpoint, sentinel: waited, role, settings, name: `${endpoint.label}-${role}` };
+      // Pulsar takes one producer of each name, while a transactional id must pass to its successor.
+      const name = `${endpoint.label}-${role === "producer" ? ++started : role}`;
+      const options = { ...endpoint, sentinel: waited, role, settings, name };
       return run.startPublisher({ client: await libraryClient(driver, options) });
     },
   };

@@ -1,5 +1,6 @@
 import { expect, test } from "@jest/globals";
 import { libraryCells } from "./libraries.js";
+import { headline } from "./wording.js";
 
 const tried = (name, own = {}, library = {}) => ({
   id: `kafka/some/${name}`,
@@ -50,4 +51,12 @@ test("a library that never comes back has broken that promise, and has kept no o
   const promises = { judged: ["no-loss", "recovers"], promised: ["no-loss", "recovers"] };
   const hung = tried("a", { outcome: "fail", ended: false, reason: "no-recovery: waited 90 s" }, promises);
   expect(libraryCells([hung])[1]).toEqual(["kafka/some", "defaults", "unknown", "stuck: BROKEN"]);
+});
+
+test("a library's repeat is damage, though an inbox absorbs it", () => {
+  const repeated = { anomalies: { "duplicate-event": ["E1"] } };
+  expect(headline(tried("a", { ...repeated, expected: ["duplicate-event"] }))).toBe(
+    "UNSAFE, as expected: duplicate-event",
+  );
+  expect(headline(tried("a", repeated))).toBe("UNSAFE, as these settings may be: duplicate-event");
 });

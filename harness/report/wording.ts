@@ -23,7 +23,8 @@ export const damageNames = (result: CaseResult): DamageName[] => [
   ...result.expected.filter((name) => name === NO_RECOVERY),
 ];
 
-export const expectsDamage = ({ expected }: CaseResult): boolean => expected.some((name) => !HARMLESS.includes(name));
+export const expectsDamage = ({ expected, library }: CaseResult): boolean =>
+  expected.some((name) => library !== undefined || !HARMLESS.includes(name));
 
 export function standingOf(result: CaseResult): Standing {
   if (result.outcome !== "pass") return result.outcome;
@@ -44,7 +45,8 @@ export function headline(result: CaseResult): string {
       if (result.anomalies["reordered-effect"]) return `held; seen but not judged here: ${names}`;
       return names ? `held: ${names} did no harm` : "held";
     case "unsafe":
-      return `UNSAFE, ${expectsDamage(result) ? "as expected" : "though not judged here"}: ${names}`;
+      if (expectsDamage(result)) return `UNSAFE, as expected: ${names}`;
+      return `UNSAFE, ${result.library ? "as these settings may be" : "though not judged here"}: ${names}`;
     default:
       return result.reason ?? result.outcome;
   }

@@ -7,7 +7,7 @@ test("redis-py repeats an event on its defaults, and keeps every promise at its 
   expect(unpassed).toEqual([]);
   expect(exitCode).toBe(0);
   expect(table.defaults).toMatchObject({ "No repeats": "repeats", Failover: "loses", Crash: "kept (1)" });
-  expect(table.safest).toMatchObject({ "No repeats": "kept (7)", Failover: "kept (1)" });
+  expect(table.safest).toMatchObject({ "No repeats": "kept (8)", Failover: "kept (1)" });
 });
 
 test("kafkajs shows its known loss, and nothing new", async () => {

@@ -114,6 +114,19 @@ const briefly = (side: FrameSide, terms: Pick<LibraryTrial, "name" | "shows">): 
   },
 });
 
+const retryOvertaken: LibraryTrial = {
+  name: "retry-overtaken",
+  role: "producer",
+  shows: `A reply is lost and its connection breaks. ${AT_ONCE} sends follow at once, and may overtake the retry.`,
+  async story(run, defendant) {
+    const { tap, publisher } = await begin(run, defendant);
+    const { send, fault } = await loseWrite(run, tap, publisher, "reply");
+    await fault.heal();
+    await publisher.ping();
+    await finish(run, publisher, [send, ...sendSome(publisher, AT_ONCE)]);
+  },
+};
+
 const pastTimeouts = (side: FrameSide, terms: Pick<LibraryTrial, "name" | "shows">): LibraryTrial => ({
   ...terms,
   role: "producer",
@@ -216,6 +229,7 @@ export const PRODUCER_TRIALS: LibraryTrial[] = [
   briefly("request", { name: "requests-lost", shows: "Several requests are lost in flight, and later ones follow." }),
   pastTimeouts("reply", { name: "reply-timeout", shows: `Replies are lost until the client gives up, ${CUT}.` }),
   pastTimeouts("request", { name: "request-timeout", shows: `Requests are lost until the client gives up, ${CUT}.` }),
+  retryOvertaken,
   requestHeld,
   leaderChange,
   repeatedId,

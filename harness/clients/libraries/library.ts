@@ -14,6 +14,7 @@ export const JUDGED_IN = {
   "requests-lost": ON_ONE_NODE,
   "reply-timeout": ON_ONE_NODE,
   "request-timeout": ON_ONE_NODE,
+  "retry-overtaken": ON_ONE_NODE,
   "request-held": ON_ONE_NODE,
   "leader-change": ["survives-failover", ...OF_ANY_SEND],
   "repeated-id": ON_ONE_NODE,

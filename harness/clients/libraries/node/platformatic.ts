@@ -72,7 +72,16 @@ export const PLATFORMATIC: Library = {
     },
     {
       name: SAFEST,
-      producer: IDEMPOTENT,
+      producer: {
+        ...IDEMPOTENT,
+        damage: [
+          {
+            trials: ["retry-overtaken"],
+            shows: ["duplicate-event"],
+            why: "newer sends overtake a retry until the broker has forgotten its sequence number, and it then sends it as a new producer",
+          },
+        ],
+      },
       transactions: {
         settings: { idempotent: true, producerId: -1, producerEpoch: -1 },
         promises: [],
