@@ -14,7 +14,7 @@ import { brokerNamed } from "./index.js";
 export interface LibrarySender {
   driver: ReturnType<Library["driver"]>;
   inWords: string;
-  start(run: Run, topic?: Topic): Promise<Publisher>;
+  start: (run: Run, topic?: Topic) => Promise<Publisher>;
 }
 
 function senderOf(library: Library, role: SenderRole, { settings = {}, replicas }: SenderSetup): LibrarySender {

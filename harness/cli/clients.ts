@@ -86,7 +86,8 @@ export function clientsCommand(): Command {
       if (options.list) {
         const listed = cases.map(({ id, expect: expected, setting }) => ({ id, expected, setting }));
         const line = ({ id, expected }: (typeof listed)[number]) => `${id}  ${expected.join(", ")}`.trimEnd();
-        return print(options.json ? JSON.stringify(listed) : listed.map(line).join("\n"));
+        print(options.json ? JSON.stringify(listed) : listed.map(line).join("\n"));
+        return;
       }
       const live = await LiveRun.open(
         cases,

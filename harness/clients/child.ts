@@ -47,7 +47,10 @@ export class Child {
     const untrack = child.pid === undefined ? undefined : trackProcess(child.pid);
     const onError = (error: unknown): void => context.abort(error as Error);
     const onOtherLine = (line: string): void => {
-      if (isStrict) return onError(new Error(`${name} ${strayLine(line)}`));
+      if (isStrict) {
+        onError(new Error(`${name} ${strayLine(line)}`));
+        return;
+      }
       try {
         appendFileSync(logPath, `${line}\n`);
       } catch (error) {

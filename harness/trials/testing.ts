@@ -149,7 +149,7 @@ export async function runClients(args: string[], { withoutToolchains = false } =
   const run = ["clients", ...args, "--json", "--out", join(folder, "run")];
   const { exitCode, stdout } = await startBrokerproof(run, { cwd: packagePath(), env });
   if (exitCode === 0) rmSync(folder, { recursive: true });
-  const result = JSON.parse(String(stdout)) as RunResult;
+  const result = JSON.parse(stdout) as RunResult;
   const [header = [], ...rows] = libraryCells(result.cases);
   const cellsOf = (row: string[]) => Object.fromEntries(header.map((title, at) => [title, row[at]]));
   return {

@@ -7,7 +7,7 @@ import type { Library } from "./library.js";
 import { NODE_LIBRARIES } from "./node/index.js";
 import { PYTHON_LIBRARIES } from "./python/index.js";
 
-export const LIBRARIES: Library[] = [...JAVA_LIBRARIES, ...PYTHON_LIBRARIES, ...GO_LIBRARIES, ...NODE_LIBRARIES].sort(
+export const LIBRARIES = [...JAVA_LIBRARIES, ...PYTHON_LIBRARIES, ...GO_LIBRARIES, ...NODE_LIBRARIES].sort(
   (one, other) => one.broker.localeCompare(other.broker),
 );
 

@@ -1,5 +1,5 @@
+import { repeatedBecause, UNREPLICATED } from "../known-damage.js";
 import type { Library } from "../library.js";
-import { UNREPLICATED } from "../unreplicated.js";
 import { goDriver } from "./install.js";
 
 export const GO_REDIS: Library = {
@@ -14,14 +14,7 @@ export const GO_REDIS: Library = {
       // `Options.MaxRetries`: it tries any command three more times.
       producer: {
         promises: [],
-        damage: [
-          {
-            trials: ["reply-lost", "reply-timeout", "request-held"],
-            shows: ["duplicate-event"],
-            why: "it sends an unanswered XADD again",
-          },
-          UNREPLICATED,
-        ],
+        damage: [repeatedBecause("it sends an unanswered XADD again"), UNREPLICATED],
       },
       // Redis keeps an entry pending until XACK.
       consumer: { promises: ["survives-crash", "clean-stop"] },

@@ -1,5 +1,5 @@
+import { repeatedBecause, TORN_BY_LATE_ABORT, UNREPLICATED } from "../known-damage.js";
 import type { Library } from "../library.js";
-import { UNREPLICATED } from "../unreplicated.js";
 import { goDriver } from "./install.js";
 
 /** It refuses the first without the others, and a transactional id without all three. */
@@ -17,27 +17,14 @@ export const SARAMA: Library = {
       // `Config`: it waits for the leader alone, retries, and guarantees no order unless it is idempotent.
       producer: {
         promises: [],
-        damage: [
-          {
-            trials: ["reply-lost", "reply-timeout", "request-held"],
-            shows: ["duplicate-event"],
-            why: "it sends an unanswered batch again, and is not idempotent",
-          },
-          UNREPLICATED,
-        ],
+        damage: [repeatedBecause("it sends an unanswered batch again, and is not idempotent"), UNREPLICATED],
       },
       // `ConsumerGroup`: it commits only what the handler has marked, and does so when a session ends.
       consumer: { promises: ["survives-crash", "clean-stop"] },
       transactions: {
         settings: IDEMPOTENT,
         promises: [],
-        damage: [
-          {
-            trials: ["late-abort"],
-            shows: ["torn-transaction", "lost-event"],
-            why: "it has only the older transaction protocol, which keeps one epoch, so the broker takes a late abort for the next transaction's",
-          },
-        ],
+        damage: [TORN_BY_LATE_ABORT],
       },
     },
     {

@@ -1,5 +1,5 @@
+import { UNREPLICATED } from "../known-damage.js";
 import { SAFEST, type Library, type Usage } from "../library.js";
-import { UNREPLICATED } from "../unreplicated.js";
 import { javaLibrary } from "./install.js";
 
 // KafkaConsumer's docs: automatic commits are at least once too, if all that a poll gave is handled before the next

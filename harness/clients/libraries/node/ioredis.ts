@@ -1,7 +1,7 @@
+import { UNREPLICATED } from "../known-damage.js";
 import { NO_RESENDING } from "../../ioredis/connection.js";
 import { SAFEST, type Library } from "../library.js";
 import { nodeLibraryDriver, npmPackage } from "./install.js";
-import { UNREPLICATED } from "../unreplicated.js";
 
 export const IOREDIS: Library = {
   broker: "redis",

@@ -1,3 +1,4 @@
+import { repeatedBecause } from "../known-damage.js";
 import { SAFEST, type Library } from "../library.js";
 import { nodeLibraryDriver, npmPackage } from "./install.js";
 
@@ -17,11 +18,7 @@ export const KAFKAJS: Library = {
       producer: {
         promises: ["survives-failover"],
         damage: [
-          {
-            trials: ["reply-lost", "reply-timeout", "request-held"],
-            shows: ["duplicate-event"],
-            why: "it sends an unanswered request again, with no sequence number",
-          },
+          repeatedBecause("it sends an unanswered request again, with no sequence number"),
           {
             trials: ["concurrent"],
             shows: ["reordered-event"],

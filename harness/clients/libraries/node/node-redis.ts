@@ -1,6 +1,6 @@
+import { UNREPLICATED } from "../known-damage.js";
 import { SAFEST, type Library } from "../library.js";
 import { nodeLibraryDriver, npmPackage } from "./install.js";
-import { UNREPLICATED } from "../unreplicated.js";
 
 export const NODE_REDIS: Library = {
   broker: "redis",

@@ -1,6 +1,6 @@
+import { repeatedBecause, UNREPLICATED } from "../known-damage.js";
 import { SAFEST, type Library, type Usage } from "../library.js";
 import { nodeLibraryDriver, npmPackage } from "./install.js";
-import { UNREPLICATED } from "../unreplicated.js";
 
 const PACKAGE = "@platformatic/kafka";
 
@@ -30,14 +30,7 @@ export const PLATFORMATIC: Library = {
       // A send waits for the leader alone, and is tried four times.
       producer: {
         promises: [],
-        damage: [
-          {
-            trials: ["reply-lost", "reply-timeout", "request-held"],
-            shows: ["duplicate-event"],
-            why: "it sends an unanswered request again, with no sequence number",
-          },
-          UNREPLICATED,
-        ],
+        damage: [repeatedBecause("it sends an unanswered request again, with no sequence number"), UNREPLICATED],
       },
       // Its docs say that messages are "committed immediately".
       consumer: {

@@ -1,7 +1,6 @@
+import { TORN_BY_LATE_ABORT, UNREPLICATED } from "../known-damage.js";
 import { SAFEST, type Library } from "../library.js";
-import { UNREPLICATED } from "../unreplicated.js";
 import { fromPyPi } from "./install.js";
-import { TORN_BY_LATE_ABORT } from "./late-abort.js";
 
 // From its docs/producer.rst and docs/consumer.rst. It has one batch of a partition in flight, so order is promised
 // always. `acks` is 1 unless it is idempotent. One page says that automatic commits can give at least once, but

@@ -1,6 +1,6 @@
+import { TORN_BY_LATE_ABORT } from "../known-damage.js";
 import { SAFEST, type Library } from "../library.js";
 import { fromPyPi } from "./install.js";
-import { TORN_BY_LATE_ABORT } from "./late-abort.js";
 
 // From the docs of KafkaProducer and KafkaConsumer. Since 3.0 the producer is idempotent, with `acks=all`. The consumer
 // commits on closing, and nothing is said of what its automatic commits leave after a crash.

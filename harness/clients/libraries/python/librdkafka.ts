@@ -1,6 +1,6 @@
+import { repeatedBecause, TORN_BY_LATE_ABORT } from "../known-damage.js";
 import { SAFEST, type Library } from "../library.js";
 import { fromPyPi } from "./install.js";
-import { TORN_BY_LATE_ABORT } from "./late-abort.js";
 
 // From librdkafka's INTRODUCTION.md and CONFIGURATION.md. `acks` is `all` by default, but only the idempotent producer
 // promises one copy and order. A consumer commits on closing, and at least once needs offsets stored by the application.
@@ -14,13 +14,7 @@ export const LIBRDKAFKA: Library = {
       name: "defaults",
       producer: {
         promises: ["survives-failover"],
-        damage: [
-          {
-            trials: ["reply-lost", "reply-timeout", "request-held"],
-            shows: ["duplicate-event"],
-            why: "it retries a write that got no answer, and idempotence is off",
-          },
-        ],
+        damage: [repeatedBecause("it retries a write that got no answer, and idempotence is off")],
       },
       consumer: {
         promises: ["clean-stop"],

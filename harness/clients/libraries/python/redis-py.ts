@@ -1,5 +1,5 @@
+import { repeatedBecause, UNREPLICATED } from "../known-damage.js";
 import { SAFEST, type Library } from "../library.js";
-import { UNREPLICATED } from "../unreplicated.js";
 import { fromPyPi } from "./install.js";
 
 // Its docs promise nothing about delivery. `Redis()` retries ten times after a broken connection or 5 s of silence.
@@ -15,11 +15,7 @@ export const REDIS_PY: Library = {
       producer: {
         promises: [],
         damage: [
-          {
-            trials: ["reply-lost", "reply-timeout", "request-held"],
-            shows: ["duplicate-event"],
-            why: "its default retry sends any command again after a broken connection or 5 s without a reply",
-          },
+          repeatedBecause("its default retry sends any command again after a broken connection or 5 s without a reply"),
           UNREPLICATED,
         ],
       },

@@ -30,7 +30,7 @@ function newProducer(options: NodeDriverOptions, more?: ProducerSettings): Platf
   const settings = knownSettings<ProducerSettings>(options, PRODUCER);
   const requestTimeout = shortenedMs(settings.requestTimeout ?? 30_000, options);
   // JSON has no big integers.
-  if (settings.producerId !== undefined) settings.producerId = BigInt(settings.producerId);
+  if (settings.producerId !== undefined) settings.producerId = BigInt(String(settings.producerId));
   return new Producer({ ...settings, ...more, ...addressed(options), requestTimeout });
 }
 
