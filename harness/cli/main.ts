@@ -57,7 +57,23 @@ function watchOutput(): void {
 function withOurErrors(command: Command): Command {
   // A command may have its own, which masks secrets.
   const own = { ...command.configureOutput() };
-  return command.exitOverride().configureOutput({ outputError: (message) => own.outputError?.(message, complain) });
+  return command
+    .exitOverride()
+    .configureOutput({ outputError: (message) => own.outputError?.(withHint(command, message), complain) });
+}
+
+function withHint({ options }: Command, message: string): string {
+  const flags = options.flatMap(({ long }) => (long?.endsWith("-version") ? long : []));
+  if (flags.length === 0 || !/unknown option '--version\b/.test(message)) return message;
+  return `${message.trimEnd()}\nA server's version goes after one of: ${flags.join(", ")}`;
+}
+
+/** `-h HOST` is meant for some other program, and help would exit 0 with nothing tested. */
+function refuseHelpWithValue(words: readonly string[]): void {
+  const own = words.slice(0, words.includes("--") ? words.indexOf("--") : undefined);
+  if (own.some((word, at) => word === "-h" && own[at + 1]?.startsWith("-") === false)) {
+    throw new UsageError("-h asks for help, and takes no value. A command of your own goes after --");
+  }
 }
 
 const readsProject = (name: string): boolean => PROJECT_COMMANDS.some((own) => own === name);
@@ -72,7 +88,9 @@ export async function main(args: readonly string[], suites: LoadSuites, caller?:
 
   const program = withOurErrors(new Command("brokerproof"))
     .description("Breaks real Kafka, Pulsar and Redis Streams clusters and follows every event to its Postgres row.")
-    .version(packageVersion("brokerproof"));
+    .version(packageVersion("brokerproof"))
+    // Or `validate FILE --version 4.3.1` would print our own version and exit 0.
+    .enablePositionalOptions();
   const build = async (load: LoadCommand): Promise<Command> => {
     const command = withOurErrors(await load(suites));
     return readsProject(command.name()) ? withProjectFlags(command) : command;
@@ -81,6 +99,7 @@ export async function main(args: readonly string[], suites: LoadSuites, caller?:
   const named = Object.entries(COMMANDS).find(([name]) => name === first);
   for (const [, load] of named ? [named] : Object.entries(COMMANDS)) program.addCommand(await build(load));
   try {
+    refuseHelpWithValue(rest);
     const { words, fromProject } =
       named && readsProject(first)
         ? await (await import("./project.js")).withProjectOptions(await build(named[1]), rest, caller?.keys)
