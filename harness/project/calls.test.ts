@@ -29,6 +29,7 @@ test.each([
   expect(error.message).toContain(reason);
   expect(error.message).toContain(`Report: ${report}`);
   expect(error.result).toMatchObject({ outcome, report, folder: keys.out });
+  expect(Object.keys(error.toJSON())).toEqual(["name", "message", "stack"]);
   expect(existsSync(report)).toBe(true);
 });
 
@@ -45,6 +46,10 @@ test.each([
   [() => chaos({ broker: "redis", sead: 1 }), /^chaos\(\): unknown key "sead". Did you mean "seed"\?/],
   [() => chaos({ broker: "redis", plan: true }), /"plan" is only for the command line/],
   [() => validate("redis.conf"), /^validate\(\) must be an object/],
+  [() => validate({ set: new Map([["appendonly", "no"]]) }), /^validate\(\), "set": Give text/],
+  [() => validate({ set: { appendonly: undefined } }), /appendonly has no plain value/],
+  [() => validate(Promise.resolve({ require: ["power-loss"] })), /takes plain values/],
+  [() => verify({ effects: () => "select 1" }), /takes plain values/],
   [() => validate({}, { expects: "fail" }), /but no expects/],
   [() => validate({}, { expect: "failed" }), /expect takes one or more of/],
 ])("bad input %# rejects with the cause", (call, message) => expect(call()).rejects.toThrow(message));

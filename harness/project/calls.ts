@@ -40,6 +40,11 @@ export class UnexpectedOutcome extends Error {
     // Not enumerable, or a test runner would print all of it below the message.
     Object.defineProperty(this, "result", { value: result });
   }
+
+  /** Without this, Vitest prints `result` even so. */
+  toJSON(): { name: string; message: string; stack?: string } {
+    return { name: this.name, message: this.message, stack: this.stack };
+  }
 }
 
 async function call<Result>(

@@ -1,5 +1,6 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
+import { serialize } from "node:v8";
 import { builtModule } from "../support/package.js";
 import type { CallReply, CallRequest } from "./messages.js";
 
@@ -12,15 +13,27 @@ export interface ChildOptions {
   signal?: AbortSignal;
 }
 
+function refuseUnsendable({ command, keys }: CallRequest): void {
+  try {
+    serialize(keys);
+  } catch {
+    // The cause would quote a function's source.
+    throw new TypeError(`The first argument of ${command}() takes plain values, and no function or promise`);
+  }
+}
+
 /** A process of its own keeps the command from a test's mocks and fake timers, and the test from its signal handlers. */
 export async function runInChild(
   request: CallRequest,
   { env, signal }: ChildOptions,
 ): Promise<{ reply: CallReply; exitCode: number | null }> {
   signal?.throwIfAborted();
+  refuseUnsendable(request);
   const child = fork(builtModule("cli/called"), {
     env: { ...process.env, ...env },
     execArgv: [],
+    // JSON would turn a Map into `{}` and drop an undefined setting, and the run would test another config.
+    serialization: "advanced",
     stdio: ["ignore", "ignore", "pipe", "ipc"],
   });
   let reply: CallReply | undefined;
