@@ -109,6 +109,15 @@ test("a function's false or empty list overrides the file, and undefined doesn't
   expect({ ordered, accept, hold }).toEqual({ ordered: undefined, accept: undefined, hold: 2 });
 });
 
+test("the file's configs go on top of a running cluster only where that was asked for", async () => {
+  const [files, from] = [["/redis.conf"], "redis://127.0.0.1:1"];
+  await expect(layered("validate", { files }, ["--from", from])).rejects.toThrow("would hide the running cluster's");
+  await expect(layered("validate", { files }, { from })).rejects.toThrow("would hide the running cluster's");
+  expect((await layered("validate", { files }, { from, files: [] })).operands).toEqual([]);
+  expect((await layered("validate", { files }, ["--from", from, "/b"])).operands).toEqual(["/b"]);
+  expect((await layered("validate", { files, from }, ["--from", from])).operands).toEqual(files);
+});
+
 test("what is said of the file has no secrets", async () => {
   const validate = await layered("validate", { from: "redis://me:hunter2@127.0.0.1:1", var: { DB: "hunter2" } });
   expect(validate.said).toEqual(["--from redis://127.0.0.1:1", "--var DB=VALUE"]);
@@ -157,6 +166,13 @@ describe("on the command line", () => {
     ["above a folder of no project", { "brokerproof.config.json": section, "in/a": "" }, [], "Give --broker"],
     ["turned off", { "in/brokerproof.config.json": section }, ["--no-project"], "Give --broker"],
     ["beside another", { "in/brokerproof.config.json": section, "in/brokerproof.config.ts": "" }, [], "Keep only one"],
+    ["in YAML", { "in/brokerproof.config.yaml": section }, [], "brokerproof.config.yaml can't be read"],
+    [
+      "with a key twice",
+      { "in/a.JSON": '{\n\t"chaos": {\n\t\t"seed": 1,\n\t\t"seed": 2\n\t}\n}' },
+      ["--project", "a.JSON"],
+      "a.JSON:4 repeats a key",
+    ],
     ["with a misspelt section", { "in/brokerproof.config.json": '{"choas":{}}' }, [], 'Did you mean "chaos"?'],
     ["that is named and has no section", { "in/a.json": "{}" }, ["--project", "a.json"], 'a.json has no "chaos"'],
     ["that doesn't parse", { "in/brokerproof.config.ts": "export default {;" }, [], "brokerproof.config.ts:1:16"],

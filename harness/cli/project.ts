@@ -49,6 +49,15 @@ function wordsOfCall(command: Command, keys: unknown): { words: string[]; named:
   return { named, words: around([project === false ? "--no-project" : `--project=${project}`], named) };
 }
 
+/** Files apply on top of a running cluster, so the project's would hide the very settings that `--from` asks about. */
+function refuseFilesOverCluster(path: string, section: unknown): void {
+  if (isRecord(section) && section.from !== undefined) return;
+  throw new UsageError(
+    `The "files" of ${path} would hide the running cluster's own settings. ` +
+      "Name the files that you want on top of --from, or give --no-project.",
+  );
+}
+
 /**
  * Puts the project file's options under those of a command line, or of a function's `keys`, and says what came from
  * the file. It uses `command` up.
@@ -87,6 +96,9 @@ export async function withProjectOptions(command: Command, args: string[], keys?
     if (takesAssignments(parameter)) {
       const flagged = ((command.getOptionValue(key) ?? []) as string[]).map(nameIn);
       kept = values.filter((assignment) => !flagged.includes(nameIn(assignment)));
+    }
+    if (key === "files" && kept.length > 0 && command.getOptionValueSource("from") === "cli") {
+      refuseFilesOverCluster(path, section);
     }
     const dropped = values.filter((value) => !kept.includes(value));
     if (kept.length > 0) lines.push(inWords(key, parameter, kept));
