@@ -45,6 +45,8 @@ test("a Node service gets a file that validate reads, with its gaps left open, a
   expect(text).toContain('broker: "redis",');
   expect(text).toContain('command: ["npm", "start"],\n    schema: "db/schema.sql",');
   expect(text).toContain("// Also found, and left out: compose.yaml\n");
+  expect(stdout).toContain("or it is not tested: compose.yaml\n");
+  expect(parse(read(cwd, WORKFLOW)).jobs.chaos.steps.at(-1).if).toBe("failure() || cancelled()");
   expect(stdout).toContain("Commit its tarball as vendor/brokerproof-");
   const validate = ["npm ci", "npx --no-install brokerproof validate"];
   expect(runsOf(read(cwd, WORKFLOW))).toEqual({
@@ -73,6 +75,27 @@ test("a Go service in a repository's folder gets a workflow at the root that ins
   expect(read(cwd, CONFIG)).toContain('// cluster: "NAME", // the files have several clusters: ');
   expect(read(cwd, CONFIG)).toContain('//   broker: "kafka",');
   expect(stdout).toContain('fill in "verify"');
+});
+
+const KAFKA = {
+  "server.properties": "process.roles=broker,controller\nnode.id=1\ndefault.replication.factor=3\n",
+  "producer.properties": "bootstrap.servers=localhost:9092\nacks=1\nenable.idempotence=false\n",
+  "consumer.properties": "bootstrap.servers=localhost:9092\ngroup.id=g\nenable.auto.commit=false\n",
+};
+
+test("a producer's file is tested beside a consumer's", async () => {
+  const { cwd } = await init(KAFKA);
+  const { stdout } = await startBrokerproof(["validate", "--explain", "--json"], { cwd });
+  expect(JSON.parse(stdout).clusters).toMatchObject([
+    { settings: { acks: { value: "1" }, "enable.auto.commit": { value: "false" } } },
+  ]);
+});
+
+test("with two producers' files, nothing runs until one is chosen", async () => {
+  const { cwd, stdout } = await init({ ...KAFKA, "audit/producer.properties": "acks=all\n" });
+  expect(stdout).toContain("one application's files, of: producer.properties, audit/producer.properties");
+  const { exitCode, stderr } = await startBrokerproof(["validate", "--explain"], { cwd });
+  expect({ exitCode, stderr }).toEqual({ exitCode: 2, stderr: expect.stringContaining("Can't read YOUR-CLIENT-FILE") });
 });
 
 test("with nothing to test there is no workflow", async () => {

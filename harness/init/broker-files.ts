@@ -1,6 +1,7 @@
 import { basename, dirname } from "node:path";
 import { loadClusters } from "../config/load.js";
 import { readFiles } from "../config/readers/read-files.js";
+import { DEFAULT_SOURCE } from "../settings/model.js";
 import { uniqueBy } from "../support/lists.js";
 import { someOf } from "../support/words.js";
 import { unlessRefused } from "./files.js";
@@ -16,6 +17,8 @@ export interface BrokerFiles {
   files: string[];
   /** Those that it could read too, but that may be for another cluster or application. */
   others: string[];
+  /** Clients' files of which the user must choose, since they may be those of different applications. */
+  rivalClients: string[];
   /** What the files leave open, and the flag that says it. */
   gaps: { reason: string; flag: string }[];
 }
@@ -24,6 +27,8 @@ interface Candidate {
   path: string;
   broker: string;
   isClients: boolean;
+  /** Those for which it sets something. */
+  scopes: string[];
 }
 
 async function candidate(path: string): Promise<Candidate[]> {
@@ -35,8 +40,17 @@ async function candidate(path: string): Promise<Candidate[]> {
       ({ broker: own, name, entries }) =>
         own !== broker || (!name && entries.every(({ scope }) => scope === "producer" || scope === "consumer")),
     ),
+    scopes: parts
+      .filter((part) => part.broker === broker)
+      .flatMap(({ entries }) => entries.filter(({ source }) => source !== DEFAULT_SOURCE).map(({ scope }) => scope)),
   }));
 }
+
+/** A producer's file and a consumer's describe one application. Two for the same side may not. */
+const rivalsAmong = (clients: readonly Candidate[]): Candidate[] =>
+  clients.filter((one) =>
+    clients.some((other) => other !== one && other.scopes.some((scope) => one.scopes.includes(scope))),
+  );
 
 async function gapsIn(files: string[]): Promise<BrokerFiles["gaps"] | undefined> {
   const clusters = await unlessRefused(() => loadClusters(files));
@@ -63,10 +77,11 @@ export async function findBrokerFiles(
         server.path.endsWith(".conf") && COMPANION.test(basename(path)) && dirname(path) === dirname(server.path),
     );
     const clients = rest.filter(({ isClients }) => isClients);
-    const files = [server, ...companions, ...(clients.length === 1 ? clients : [])].map(({ path }) => path);
+    const rivalClients = rivalsAmong(clients).map(({ path }) => path);
+    const files = [server, ...companions, ...clients].flatMap(({ path }) => (rivalClients.includes(path) ? [] : path));
     const others = [...new Set(candidates.map(({ path }) => path))].filter((path) => !files.includes(path));
     const gaps = await gapsIn(files);
-    if (gaps) return { broker: server.broker, files, others, gaps };
+    if (gaps) return { broker: server.broker, files, others, rivalClients, gaps };
   }
   return undefined;
 }

@@ -21,10 +21,15 @@ function keysFor(gaps: BrokerFiles["gaps"]): string[] {
   return [...plain, ...[...assigned].flatMap(([key, lines]) => section(key, lines))];
 }
 
-function aboutCluster({ files, others, gaps }: BrokerFiles): string[] {
+/** No file has this name, so nothing runs until the user has chosen. With no file, a client's safe defaults could pass. */
+export const CLIENT_TO_CHOOSE = "YOUR-CLIENT-FILE";
+
+function aboutCluster({ files, others, rivalClients, gaps }: BrokerFiles): string[] {
+  const mustChoose = rivalClients.length > 0;
   return [
     ...(others.length > 0 ? [comment(`Also found, and left out: ${someOf(others, 10)}`)] : []),
-    `const files = ${literal(files)};`,
+    ...(mustChoose ? [comment(`Put one application's files in the last place: ${someOf(rivalClients, 10)}`)] : []),
+    `const files = ${literal(mustChoose ? [...files, CLIENT_TO_CHOOSE] : files)};`,
     comment(
       gaps.length > 0
         ? "The files don't say these. Fill them in as they are in production."

@@ -1,6 +1,6 @@
 import { relative, resolve, sep } from "node:path";
 import { someOf } from "../support/words.js";
-import { serviceBrokerOf } from "./config-text.js";
+import { CLIENT_TO_CHOOSE, serviceBrokerOf } from "./config-text.js";
 import type { ProjectManifest } from "./manifest.js";
 import type { Survey } from "./survey.js";
 import { commandIn, vendoredTarball } from "./workflow.js";
@@ -27,7 +27,15 @@ export function findingsOf(survey: Survey): string[] {
 export function gapsOf(survey: Survey, path: string): string[] {
   const { brokerFiles, command } = survey;
   const keys = brokerFiles?.gaps.map(({ flag }) => /--\S+ [^\s,]+/.exec(flag)?.[0] ?? flag) ?? [];
+  const { others = [], rivalClients = [] } = brokerFiles ?? {};
+  const leftOut = others.filter((other) => !rivalClients.includes(other));
   return [
+    ...(rivalClients.length > 0
+      ? [`Replace ${CLIENT_TO_CHOOSE} in ${path} with one application's files, of: ${someOf(rivalClients)}`]
+      : []),
+    ...(leftOut.length > 0
+      ? [`Add to "files" in ${path} any of these that is for the same cluster, or it is not tested: ${someOf(leftOut)}`]
+      : []),
     ...(brokerFiles ? [] : [`To test a broker config, fill in "validate" in ${path}.`]),
     ...(keys.length > 0 ? [`Fill in "deployment" in ${path}. It stands for: ${keys.join(" ")}`] : []),
     ...(command && serviceBrokerOf(survey) ? [] : [`To test your service, fill in "verify" in ${path}.`]),

@@ -32,7 +32,8 @@ function jobFor(command: string, folder: string, manifest?: ProjectManifest) {
       { uses: "actions/setup-node@v4", with: { "node-version": 22 } },
       ...runs.flatMap((run) => (run ? { run } : [])),
       {
-        if: "failure()",
+        // A job that reaches its time-out is cancelled, and has not failed.
+        if: "failure() || cancelled()",
         uses: "actions/upload-artifact@v4",
         with: { name: `brokerproof-${command}`, path: posix.join(folder, RUN_FOLDER) },
       },
