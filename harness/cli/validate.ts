@@ -1,4 +1,5 @@
 import { Command } from "commander";
+import type { Assessment } from "../config/assessment.js";
 import { explainInWords, explanation } from "../config/explain.js";
 import { withoutCredentials } from "../config/from.js";
 import { versionsToRun } from "../config/fork.js";
@@ -10,8 +11,8 @@ import { createRunFolder } from "../runner/run-folder.js";
 import { DEFAULT_PROMISES, parseDemands } from "../settings/promises.js";
 import { UsageError } from "../support/errors.js";
 import type { NonEmpty } from "../support/lists.js";
-import { shellWord } from "../support/words.js";
-import { refusalOf, refusedRun } from "../validate/refusal.js";
+import { printable, shellWord } from "../support/words.js";
+import { refusalOf, refusalOfPromises, refusedRun, unjudgeableIn, type Obstacle } from "../validate/refusal.js";
 import { describeVerdicts, doubtIn, overGroups } from "../validate/result.js";
 import { Validation, type Verdicts } from "../validate/validation.js";
 import { collect, CONFIG_FLAGS, withConfigFlags, withoutValue } from "./config-options.js";
@@ -61,12 +62,19 @@ async function validate(files: string[], options: ValidateOptions): Promise<void
   const groups = await loadGroups(files, options);
   const { config } = groups[0];
   const again = commandLine(files, options);
-  const refusal = refusalOf(groups);
-  if (refusal) {
+  const refuse = async (obstacle: Obstacle) => {
     const folder = await createRunFolder(options.out);
-    return conclude(await refusedRun(refusal, folder, `${invocation()} ${again}`), folder, options);
-  }
+    return conclude(await refusedRun(obstacle, folder, `${invocation()} ${again}`), folder, options);
+  };
+  const refusal = refusalOf(groups);
+  if (refusal) return refuse(refusal);
   const [first, ...others] = Validation.of(groups, demands);
+  const assessments: NonEmpty<Assessment> = [first.assessment, ...others.map(({ assessment }) => assessment)];
+  const nothingToJudge = refusalOfPromises(assessments);
+  if (nothingToJudge) return refuse(nothingToJudge);
+  for (const { promise, reason } of unjudgeableIn(assessments)) {
+    print(printable(`This run can fail but can't pass, since ${promise} can't be judged: ${reason}`), process.stderr);
+  }
   let running = first.assessment.version;
   // The cases run one after another, on one cluster for as long as it is sound.
   const live = await LiveRun.open(

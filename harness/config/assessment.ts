@@ -84,13 +84,20 @@ export class Assessment {
       .map(({ name }) => name);
   }
 
+  /** Why no fault can put the promise to its test: the broker lacks what it is about, or the zones are unknown. */
+  whyUnjudgeable(promise: PromiseName): string[] {
+    return [
+      ...[this.rig.untestable?.[promise] ?? []].flat(),
+      ...(promise === "zone-loss" && this.zoning.doubt ? [this.zoning.doubt] : []),
+    ];
+  }
+
   /** Why the promise can't pass, even if it holds through every fault. */
   doubtsAbout(promise: PromiseName): string[] {
     const { broker, unread } = this.config;
     const bears = ({ promises }: { promises: readonly PromiseName[] }) => promises.includes(promise);
     return [
-      ...[this.rig.untestable?.[promise] ?? []].flat(),
-      ...(promise === "zone-loss" && this.zoning.doubt ? [this.zoning.doubt] : []),
+      ...this.whyUnjudgeable(promise),
       ...(promise === "upgrade" ? this.upgradeDoubts : []),
       ...unread.map(({ key, source, reason }) => `${key} at ${source} could change it, and ${reason}`),
       ...this.untested

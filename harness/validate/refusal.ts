@@ -1,3 +1,4 @@
+import type { Assessment } from "../config/assessment.js";
 import { explanation, withSource } from "../config/explain.js";
 import type { Group } from "../config/groups.js";
 import type { Annotation } from "../runner/annotation.js";
@@ -9,10 +10,11 @@ import { writeRunLog } from "../runner/run-log.js";
 import { outcomeOfRun } from "../runner/twins.js";
 import { describeHistory } from "../runner/verdict.js";
 import type { ClusterConfig } from "../settings/model.js";
-import { groupBy } from "../support/lists.js";
+import { groupBy, type NonEmpty } from "../support/lists.js";
 import { someOf } from "../support/words.js";
 import { annotationsOfRefusal } from "./annotations.js";
 import { asJson } from "./result.js";
+import type { PromiseVerdict } from "./validation.js";
 
 /** Why nothing is started. */
 export interface Obstacle {
@@ -22,6 +24,8 @@ export interface Obstacle {
   fails: boolean;
   config: ClusterConfig;
   annotations: Annotation[];
+  /** Those that were demanded, if they are the obstacle. */
+  promises?: PromiseVerdict[];
 }
 
 const REASONS: (Pick<Obstacle, "title" | "fails"> & { linesIn: (config: ClusterConfig) => string[] })[] = [
@@ -52,14 +56,31 @@ export function refusalOf(groups: readonly Group[]): Obstacle | undefined {
   return undefined;
 }
 
+/** The demanded promises that are inconclusive before any fault, for every group of topics. */
+export const unjudgeableIn = (assessments: NonEmpty<Assessment>): PromiseVerdict[] =>
+  assessments[0].demands.promises.flatMap((promise): PromiseVerdict[] => {
+    const reasons = assessments.map((assessment) => assessment.whyUnjudgeable(promise));
+    if (reasons.some(({ length }) => length === 0)) return [];
+    return [{ promise, outcome: "inconclusive", reason: [...new Set(reasons.flat())].join("; "), cases: [] }];
+  });
+
+/** A cluster is not worth starting if none of the promises can be judged. */
+export function refusalOfPromises(assessments: NonEmpty<Assessment>): Obstacle | undefined {
+  const [{ config, demands }] = assessments;
+  const promises = unjudgeableIn(assessments);
+  if (promises.length < demands.promises.length) return undefined;
+  const lines = promises.map(({ promise, reason }) => `INCONCLUSIVE ${promise}: ${reason}`);
+  return { title: "Promises", lines, fails: false, config, annotations: [], promises };
+}
+
 /** Records and judges a refusal. */
 export async function refusedRun(
-  { title, lines, fails, config, annotations }: Obstacle,
+  { title, lines, fails, config, annotations, promises = [] }: Obstacle,
   folder: string,
   rerun: string,
 ): Promise<RunResult> {
   const id = `${config.broker}/validate/settings`;
-  const shows = fails ? "the settings can work together" : "all that could decide a promise was read";
+  const shows = fails ? "the settings can work together" : "all that could decide a promise is known";
   const history = beginHistory(folder, { id, expect: [] });
   if (fails) history.record({ type: "claim", name: shows, holds: false });
   history.close(fails ? { type: "end" } : { type: "abort", reason: lines.join("\n") });
@@ -78,7 +99,7 @@ export async function refusedRun(
     sections: [{ title, lines }],
     validation: asJson({
       verdict: `${fails ? "FAIL" : "INCONCLUSIVE"} before any cluster was started`,
-      promises: [],
+      promises,
       cluster: explanation(config),
       annotations,
     }),
