@@ -109,3 +109,26 @@ test("a loss shrinks to the fault that caused it, and the file that results repl
     cases: [{ reason: expect.stringMatching(/^unexpected lost-event;/), chaos: { faults: [{ kind: "disk-wipe" }] } }],
   });
 });
+
+test("a config in doubt never reads as a pass, and a pass names its limits", async () => {
+  const config = join(scratch, "redis.conf");
+  writeFileSync(config, "appendonly yes\nappendfsync always\n");
+  const run = (out, ...args) => startBrokerproof([...args, "--out", join(scratch, out)]);
+  const chaos = ["chaos", "--config", config, "--nodes=1", "--seed=1", "--faults=worker-crash", "--duration=6s"];
+
+  const doubted = await run("doubted", ...chaos);
+  expect(doubted.stderr).toMatch(/^This run can fail but can't pass.*\n.*--accept nodes/);
+  for (const { exitCode, stdout } of [doubted, await startBrokerproof(["check", join(scratch, "doubted")])]) {
+    expect({ exitCode, stdout }).toEqual({
+      exitCode: 3,
+      stdout: expect.stringMatching(/^HELD redis.*clear the config/),
+    });
+    expect(stdout).not.toContain("PASS");
+  }
+  expect((await run("accepted", ...chaos, "--accept=nodes")).stdout).toMatch(
+    /^PASS 1 case: 1 held; --faults left out \d+ of the \d+ usual kinds; risks accepted: nodes \(/m,
+  );
+  expect((await run("own", "replay", join(scratch, "doubted"))).stdout).toContain(
+    "PASS 1 case: 1 held; on the schedule's own settings, since no --config was given (",
+  );
+});

@@ -104,6 +104,11 @@ async function planJob(options: ChaosOptions): Promise<{ schedules: NamedSchedul
 
 const OPT_IN = KINDS.filter((kind) => !DEFAULT_KINDS.includes(kind));
 
+function narrowingOf({ faults = DEFAULT_KINDS }: ChaosOptions): string[] {
+  const { length } = DEFAULT_KINDS.filter((kind) => !faults.includes(kind));
+  return length > 0 ? [`--faults left out ${length} of the ${DEFAULT_KINDS.length} usual kinds`] : [];
+}
+
 async function chaos(options: ChaosOptions): Promise<void> {
   const { schedules, job, own } = await planJob(options);
   if (options.plan) {
@@ -111,9 +116,9 @@ async function chaos(options: ChaosOptions): Promise<void> {
     return;
   }
   const { shard } = options;
-  const run = await ScheduleRun.open("chaos", schedules, { ...options, share: shard && { ...shard, of: job } });
+  const run = await ScheduleRun.open("chaos", schedules, { ...options, share: shard && { ...shard, of: job } }, own);
   await Promise.all(schedules.map((named) => run.run(named)));
-  await run.close(own);
+  await run.close(narrowingOf(options));
 }
 
 export function chaosCommand(): Command {

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterEach, beforeEach, describe, expect, jest, test } from "@jest/globals";
 import { jsonLines } from "../checks/testing.js";
+import { formatTotals } from "../report/terminal.js";
 import { HOLDS, literalRun, LOSES, UNPROVEN } from "../report/testing.js";
 import { historyPath, resultPath } from "../runner/run-folder.js";
 import { UsageError } from "../support/errors.js";
@@ -131,4 +132,16 @@ describe("report", () => {
     expect(await refusal(report("a", "b"))).toContain(message);
     expect(existsSync(at("merged"))).toBe(false);
   });
+});
+
+test("a pass keeps its limits when it is merged, and every format leads with them", async () => {
+  const limits = ["risks accepted: paused"];
+  const narrowed = await literalRun(at("a"), [{ id: "redis/verify/deadlock", records: HOLDS }], { limits });
+  await literalRun(at("b"), [{ id: "redis/verify/hot-key", records: HOLDS }]);
+  expect(await report("b", "a")).toMatchObject({ exitCode: 0, limits });
+  const read = (path) => readFileSync(at(path), "utf8");
+  expect(formatTotals(narrowed, at("a")).split("\n")[0]).toContain("1 held; risks accepted: paused");
+  expect(read("a/report.html")).toContain("This pass has limits:</b> risks accepted: paused");
+  expect(read("merged/report.html")).toContain("2 held; risks accepted: paused</h1>");
+  expect(read("merged/summary.md")).toContain("2 held; risks accepted: paused");
 });

@@ -3,7 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { Command } from "commander";
 import { formatCase, formatEntry, formatTotals } from "../report/terminal.js";
 import { rejudgeRun, resultWithoutCase } from "../runner/rejudge.js";
-import { EXIT_CODES, type Outcome } from "../runner/result.js";
+import { CONFIG_IN_DOUBT, EXIT_CODES, type Outcome } from "../runner/result.js";
 import { describeJudgement, judgeFile, verdictWithoutCase } from "../runner/verdict.js";
 import { UsageError } from "../support/errors.js";
 import { print, printEntry } from "./console.js";
@@ -30,7 +30,8 @@ async function checkRun(folder: string, { json, verbose }: Printing): Promise<Ou
   const run = await rejudgeRun(folder);
   if (json) print(JSON.stringify(run));
   else {
-    for (const result of run.cases) printEntry(formatEntry(result, verbose ? "evidence" : "outcome"));
+    const isInDoubt = run.reason?.includes(CONFIG_IN_DOUBT);
+    for (const result of run.cases) printEntry(formatEntry(result, verbose ? "evidence" : "outcome", isInDoubt));
     printEntry(formatTotals(run, folder));
   }
   return run.outcome;

@@ -96,9 +96,9 @@ export class LiveRun {
   async run(definition: Case, isWorthPrinting = (): boolean => true): Promise<CaseResult> {
     const result = await this.runner.run(definition);
     const wasCutOff = this.signal.aborted && !result.chaos;
-    const { json, verbose, detailOfPass } = this.options;
+    const { json, verbose, detailOfPass, isConfigInDoubt } = this.options;
     if (!json && !wasCutOff && isWorthPrinting()) {
-      printEntry(formatEntry(result, verbose ? "evidence" : (detailOfPass?.(result) ?? "outcome")));
+      printEntry(formatEntry(result, verbose ? "evidence" : (detailOfPass?.(result) ?? "outcome"), isConfigInDoubt));
     }
     return result;
   }
@@ -123,7 +123,8 @@ export class LiveRun {
   async close(command: string, describe: (result: RunResult) => RunDescription = () => ({})): Promise<void> {
     if (this.signal.aborted) this.doubt(CUT_SHORT);
     const result = await this.runner.close(command);
-    const { sections, shrink, validation } = describe(result);
-    await conclude({ ...result, sections, shrink, validation }, this.folder, this.options);
+    const { limits = [], sections, shrink, validation } = describe(result);
+    const described = { ...result, limits: limits.length > 0 ? limits : undefined, sections, shrink, validation };
+    await conclude(described, this.folder, this.options);
   }
 }

@@ -10,6 +10,8 @@ export interface LiveOptions {
   verbose?: boolean;
   /** What is printed of a case that passed, without `verbose`. By default, its outcome. */
   detailOfPass?: (result: CaseResult) => Detail;
+  /** Then no case that holds is printed as a pass. */
+  isConfigInDoubt?: boolean;
   out?: string;
   runtime?: "local" | "docker";
   jobs?: number;

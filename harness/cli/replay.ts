@@ -37,9 +37,9 @@ async function replay(paths: string[], options: ReplayOptions): Promise<void> {
     printPlans(schedules, options);
     return;
   }
-  const run = await ScheduleRun.open("replay", schedules, { ...options, inputs: paths });
+  const run = await ScheduleRun.open("replay", schedules, { ...options, inputs: paths }, own);
   await Promise.all(schedules.map((named) => run.run(named)));
-  await run.close(own);
+  await run.close(own ? [] : ["on the schedule's own settings, since no --config was given"]);
 }
 
 export function replayCommand(): Command {

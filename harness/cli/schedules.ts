@@ -9,8 +9,9 @@ import type { ConfigFlags } from "../config/load.js";
 import { versionsToRun } from "../config/fork.js";
 import { namingNearest } from "../config/version.js";
 import type { Case } from "../runner/case.js";
-import type { CaseResult } from "../runner/result.js";
+import { CONFIG_IN_DOUBT, type CaseResult } from "../runner/result.js";
 import { UsageError } from "../support/errors.js";
+import { printable } from "../support/words.js";
 import { collect, CONFIG_FLAGS, withConfigFlags } from "./config-options.js";
 import { print, progress } from "./console.js";
 import { LiveRun } from "./live-run.js";
@@ -95,28 +96,42 @@ export class ScheduleRun {
   private constructor(
     readonly live: LiveRun,
     private readonly row: Row,
+    private readonly own: Partial<OwnConfig>,
   ) {}
 
   /** `schedules` show what to install. */
-  static async open(row: Row, schedules: readonly NamedSchedule[], options: LiveOptions): Promise<ScheduleRun> {
+  static async open(
+    row: Row,
+    schedules: readonly NamedSchedule[],
+    options: LiveOptions,
+    own: Partial<OwnConfig> = {},
+  ): Promise<ScheduleRun> {
     const versions = versionsOf(schedules);
+    const { doubts = [] } = own;
+    const isConfigInDoubt = doubts.length > 0;
+    if (isConfigInDoubt) {
+      const title = `This run can fail but can't pass, since ${CONFIG_IN_DOUBT}:`;
+      print([title, ...doubts].map(printable).join("\n  "), process.stderr);
+    }
     const live: LiveRun = await LiveRun.open(
       schedules.map((named) => caseOf(row, named)),
-      { ...options, jobsPerCore: 1, versions: versionsToRun(versions), detailOfPass: () => "story" },
+      { ...options, jobsPerCore: 1, versions: versionsToRun(versions), detailOfPass: () => "story", isConfigInDoubt },
       ({ id }, runtimeFlag) => `replay ${quote([schedulePath(live.folder, id)])} ${runtimeFlag}`,
     ).catch(namingNearest(versions));
-    return new ScheduleRun(live, row);
+    return new ScheduleRun(live, row, own);
   }
 
   /** A run on the user's config can't pass while that is in doubt, and names the risks that were accepted. */
-  close({ doubts = [], accepted = [] }: Partial<OwnConfig> = {}): Promise<void> {
-    if (doubts.length > 0) this.live.doubt("the config is in doubt");
+  close(narrowing: readonly string[]): Promise<void> {
+    const { doubts = [], accepted = [] } = this.own;
+    if (doubts.length > 0) this.live.doubt(CONFIG_IN_DOUBT);
     return this.live.close(this.row, ({ outcome }) => {
       const sections = [
         { title: "Doubts about the config", lines: outcome === "fail" ? [] : doubts },
         { title: "Risks accepted", lines: accepted },
       ].filter(({ lines }) => lines.length > 0);
-      return { sections: sections.length > 0 ? sections : undefined };
+      const limits = [...narrowing, ...(accepted.length > 0 ? [`risks accepted: ${accepted.join(", ")}`] : [])];
+      return { limits, sections: sections.length > 0 ? sections : undefined };
     });
   }
 

@@ -98,6 +98,7 @@ test("a module's headers and bytes reach the service, and a database in its own 
     ],
   );
   expect(stdout).toMatch(/Its steps\n +1. "INSERT INTO inbox VALUES \(\?\) ON CONFLICT DO NOTHING"\n +2. XACK\n/);
+  expect(stdout).toContain("PASS 1 case: 1 held; --window left out 14 of 15 windows (");
   expect(exitCode).toBe(0);
   // Where the system can't seal it in, the user must be told.
   const isOpen = /can reach any address/.test(stderr);
@@ -119,6 +120,7 @@ test("a window that times out is inconclusive, in the run and in check, until it
 
   const accepted = await verify([...flags, "--accept", "paused", "--out", "accepted"], command);
   for (const run of [accepted, await brokerproof("check", "accepted")]) {
+    expect(run.stdout).toMatch(/^PASS .*; risks accepted: paused \(/m);
     expect(run.stdout).toMatch(/Accepted, and not tested: paused/);
     expect(run.exitCode).toBe(0);
   }

@@ -3,7 +3,7 @@ import { brokerNamed } from "../brokers/index.js";
 import { UsageError } from "../support/errors.js";
 import { keepSecret, masked } from "../support/masking.js";
 import { printable } from "../support/words.js";
-import { coverageOf, stepsTried } from "../verify/coverage.js";
+import { coverageOf, narrowingOf, stepsTried } from "../verify/coverage.js";
 import { withheldFrom } from "../verify/environment.js";
 import { whyUnsealable } from "../verify/network/index.js";
 import { secretsOf, shownCommand } from "../verify/secrets.js";
@@ -44,6 +44,11 @@ async function verify(command: string[], options: VerifyOptions): Promise<void> 
   if (verification.refusal) return live.refuse("verify", verification.refusal);
   const { lesson } = verification;
   await live.close("verify", (result) => ({
+    limits: narrowingOf(
+      spec,
+      chosen.map(({ name }) => name),
+      accepted,
+    ),
     sections: [
       ...(lesson ? [{ title: "Its steps", lines: stepsTried(lesson) }] : []),
       { title: "What this covers", lines: coverageOf(result, spec, lesson, { accepted, unsealed }) },

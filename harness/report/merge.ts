@@ -59,6 +59,7 @@ export function mergeRuns(parts: readonly RunPart[]): RunResult {
     runtime: distinct((run) => run.runtime),
     versions: Object.fromEntries([...components].map((name) => [name, distinct((run) => run.versions[name])])),
     cases,
+    ...(runs.some(({ limits }) => limits) && { limits: [...new Set(runs.flatMap(({ limits = [] }) => limits))] }),
     ...(runs.some(({ sections }) => sections) && { sections: runs.flatMap(({ sections = [] }) => sections) }),
   };
 }

@@ -60,11 +60,16 @@ function titleOf(result: CaseResult, mostOfReason = Infinity): string {
 const commandLines = (commands: readonly NextCommand[]) =>
   commands.flatMap(({ label, words }) => labelled(label, words.join("")));
 
+/** Random faults that missed a known weakness have passed nothing. */
+const titleInDoubt = ({ id }: CaseResult): string =>
+  `${paint.bold(`${COLOURS.inconclusive("HELD")} ${printable(id)}`)}  this time, which doesn't clear the config`;
+
 /** A case as it is printed among others. Whatever `ofPass` is, one that went wrong has its evidence. */
-export function formatEntry(result: CaseResult, ofPass: Detail): string {
+export function formatEntry(result: CaseResult, ofPass: Detail, isConfigInDoubt = false): string {
   const attention = needsAttention(result);
   const detail = attention ? "evidence" : ofPass;
-  const title = titleOf(result) + (result.durationMs > 0 ? paint.dim(` (${duration(result.durationMs)})`) : "");
+  const gist = isConfigInDoubt && result.outcome === "pass" ? titleInDoubt(result) : titleOf(result);
+  const title = gist + (result.durationMs > 0 ? paint.dim(` (${duration(result.durationMs)})`) : "");
   if (result.outcome === "skipped" || detail === "outcome") return title;
 
   const story = [

@@ -118,10 +118,13 @@ export function standingCounts(cases: readonly CaseResult[], brief = false): str
 export const totals = ({ cases }: RunResult): string =>
   cases.length === 0 ? "No case ran" : `${counted(cases.length, "case")}: ${standingCounts(cases)}`;
 
-/** What follows the outcome in a run's first line: `validate`'s own verdict, or else the totals. */
+/** They qualify a pass, and say nothing of another outcome. */
+export const limitsOf = ({ outcome, limits = [] }: RunResult): string[] => (outcome === "pass" ? limits : []);
+
+/** What follows the outcome in a run's first line: `validate`'s own verdict, or else the totals and their limits. */
 export function verdictOf(run: RunResult): string {
   const own = run.validation?.verdict;
-  return typeof own === "string" ? own.replace(/^[A-Z]+ */, "") : totals(run);
+  return typeof own === "string" ? own.replace(/^[A-Z]+ */, "") : [totals(run), ...limitsOf(run)].join("; ");
 }
 
 /** What keeps the run from passing besides its cases. Beside a failure it is no cause of that, and must not read so. */

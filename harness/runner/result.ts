@@ -118,6 +118,10 @@ export const runResult = z.object({
     .string()
     .optional()
     .describe("what keeps the whole from passing besides its cases, such as an interruption"),
+  limits: z
+    .array(z.string())
+    .optional()
+    .describe("how the options narrowed what a pass speaks for, such as windows that were left out"),
   runtime: z.string(),
   versions: z.record(z.string(), z.string()).describe("as the running servers and the clients report them"),
   shard: z
@@ -137,7 +141,7 @@ export type CaseResult = z.infer<typeof caseResult>;
 export type RunResult = z.infer<typeof runResult>;
 
 /** What a command may add to its result. None of it is an outcome. */
-export type RunDescription = Pick<RunResult, "sections" | "shrink" | "validation">;
+export type RunDescription = Pick<RunResult, "limits" | "sections" | "shrink" | "validation">;
 
 /** Across cases `fail` outranks `inconclusive`, and a run in which nothing ran is no pass. */
 export function overallOutcome(outcomes: readonly Outcome[]): Exclude<Outcome, "skipped"> {
@@ -146,3 +150,6 @@ export function overallOutcome(outcomes: readonly Outcome[]): Exclude<Outcome, "
 }
 
 export const EXIT_CODES = { pass: 0, fail: 1, usage: 2, inconclusive: 3, skipped: 3 } as const;
+
+/** The reason of a chaos run on a config with a known weakness. */
+export const CONFIG_IN_DOUBT = "the config is in doubt";

@@ -39,6 +39,17 @@ export interface Limits {
   unsealed?: string;
 }
 
+/** What the options took out of a pass, briefly enough for its first line. */
+export function narrowingOf(spec: ServiceSpec, chosen: readonly string[], accepted: readonly string[]): string[] {
+  const names = windowsFor(spec).map(({ name }) => name);
+  const leftOut = names.filter((name) => !chosen.includes(name) && !accepted.includes(name));
+  return [
+    ...(leftOut.length > 0 ? [`--window left out ${leftOut.length} of ${names.length} windows`] : []),
+    ...listed("--ignore left out", spec.ignored ?? []),
+    ...listed("risks accepted", accepted),
+  ];
+}
+
 /** What a verdict speaks for. Every claim of a window marks a limit of what it showed. */
 export function coverageOf(
   { cases }: RunResult,
