@@ -75,6 +75,7 @@ test("a Go service in a repository's folder gets a workflow at the root that ins
   expect(read(cwd, CONFIG)).toContain('// cluster: "NAME", // the files have several clusters: ');
   expect(read(cwd, CONFIG)).toContain('//   broker: "kafka",');
   expect(stdout).toContain('fill in "verify"');
+  expect(stdout).toContain("No file configures a producer");
 });
 
 const KAFKA = {
@@ -84,7 +85,8 @@ const KAFKA = {
 };
 
 test("a producer's file is tested beside a consumer's", async () => {
-  const { cwd } = await init(KAFKA);
+  const { cwd, stdout: said } = await init(KAFKA);
+  expect(said).not.toContain("No file configures a producer");
   const { stdout } = await startBrokerproof(["validate", "--explain", "--json"], { cwd });
   expect(JSON.parse(stdout).clusters).toMatchObject([
     { settings: { acks: { value: "1" }, "enable.auto.commit": { value: "false" } } },

@@ -19,6 +19,8 @@ export interface BrokerFiles {
   others: string[];
   /** Clients' files of which the user must choose, since they may be those of different applications. */
   rivalClients: string[];
+  /** Some file configures a producer. */
+  hasProducer: boolean;
   /** What the files leave open, and the flag that says it. */
   gaps: { reason: string; flag: string }[];
 }
@@ -81,7 +83,8 @@ export async function findBrokerFiles(
     const files = [server, ...companions, ...clients].flatMap(({ path }) => (rivalClients.includes(path) ? [] : path));
     const others = [...new Set(candidates.map(({ path }) => path))].filter((path) => !files.includes(path));
     const gaps = await gapsIn(files);
-    if (gaps) return { broker: server.broker, files, others, rivalClients, gaps };
+    const hasProducer = [server, ...clients].some(({ scopes }) => scopes.includes("producer"));
+    if (gaps) return { broker: server.broker, files, others, rivalClients, hasProducer, gaps };
   }
   return undefined;
 }

@@ -36,6 +36,12 @@ export function gapsOf(survey: Survey, path: string): string[] {
     ...(leftOut.length > 0
       ? [`Add to "files" in ${path} any of these that is for the same cluster, or it is not tested: ${someOf(leftOut)}`]
       : []),
+    ...(brokerFiles?.hasProducer === false
+      ? [
+          `No file configures a producer, so a default one is tested, which may be safer than yours. ` +
+            `Describe yours in ${path}, with "client" and "set".`,
+        ]
+      : []),
     ...(brokerFiles ? [] : [`To test a broker config, fill in "validate" in ${path}.`]),
     ...(keys.length > 0 ? [`Fill in "deployment" in ${path}. It stands for: ${keys.join(" ")}`] : []),
     ...(command && serviceBrokerOf(survey) ? [] : [`To test your service, fill in "verify" in ${path}.`]),
