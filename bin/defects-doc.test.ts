@@ -13,6 +13,7 @@ const defects = LIBRARIES.flatMap((library) =>
   library.profiles.flatMap(({ name, version = library.version, producer, consumer, transactions }) =>
     [producer, consumer, transactions]
       .flatMap((usage) => (usage ? defectsIn(usage) : []))
+      .filter(({ isRacy }) => !isRacy)
       .map(({ trials }) => ({ version, ids: trials.map((trial) => `${libraryId(library)}/${name}-${trial}`) })),
   ),
 );

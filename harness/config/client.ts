@@ -6,6 +6,7 @@ import { defectsIn, safestUsage, type Usage } from "../clients/libraries/library
 import { defaultsOf, type ClusterConfig, type Part, type Setting, type Untested } from "../settings/model.js";
 import { BROKEN_BY, PROMISES, type PromiseName } from "../settings/promises.js";
 import { Values } from "../settings/values.js";
+import { uniqueBy } from "../support/lists.js";
 
 /** It goes before the files, whose settings apply over the library's defaults. */
 export function clientPart(broker: string, client: string): Part {
@@ -32,7 +33,7 @@ export function doubtsOfClient(config: ClusterConfig): Untested[] {
     unknown = [],
   } = brokerNamed(broker).court.sending(library, new Values(config), "producer");
   const defectsOf = (own: Usage | undefined, promises: readonly PromiseName[]) =>
-    (own ? defectsIn(own) : []).map(({ shows, why }) => ({
+    uniqueBy(own ? defectsIn(own) : [], ({ why }) => why).map(({ shows, why }) => ({
       key: "client",
       source: name,
       promises: promises.filter((promise) => BROKEN_BY[promise].some((damage) => shows.includes(damage))),

@@ -35,16 +35,21 @@ async function holdBusy(run: Run, defendant: Defendant) {
   return { publisher, worker, hold };
 }
 
-/** A client that commits as it fetches shows no lag while it still holds events, so those are waited for too. */
+/**
+ * The lag alone doesn't tell. A client that commits as it fetches shows none while it still holds events, and one that
+ * commits for a partition that it has lost can leave some for good.
+ */
 function finish(run: Run): Promise<void> {
   const stillness = new Stillness();
   async function hasAllThatWillCome(closing: AppEvent): Promise<boolean> {
     const applied = run.crew.orderAt("committed");
-    if ((await run.topic.lag()) > 0 || !applied.includes(closing.id)) return false;
-    return applied.length >= (await run.topic.storedCount()) || stillness.msAt(applied.length) > LAST_DELIVERY_MS;
+    if (!applied.includes(closing.id)) return false;
+    const lag = await run.topic.lag();
+    const isStill = stillness.msAt(`${applied.length} ${lag}`) > LAST_DELIVERY_MS;
+    return applied.length >= (await run.topic.storedCount()) ? lag === 0 || isStill : lag === 0 && isStill;
   }
   return run.finish({
-    drained: (closing) => condition("the closing event is applied, with no lag", () => hasAllThatWillCome(closing)),
+    drained: (closing) => condition("the consumers have had all that will come", () => hasAllThatWillCome(closing)),
   });
 }
 

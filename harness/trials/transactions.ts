@@ -76,8 +76,9 @@ const restart: LibraryTrial = {
   name: "restart",
   shows: "A client is killed between transactions, and another takes over its transactional id.",
   async story(run, defendant) {
-    // Takes the broker's first producer id, with which a client that assumes that id would get by.
-    await (await run.startPublisher()).publish(1);
+    // Takes the broker's first producer id, with which a client that assumes that id would get by. It has a key
+    // of its own, since two libraries may send one key to different partitions.
+    await (await run.startPublisher()).persist(run.event({ key: "first" }));
     const stage = await startStage(run, defendant);
     await writeToBoth(run, stage);
     await stage.commit();

@@ -1,9 +1,14 @@
 import { repeatedBecause } from "../known-damage.js";
-import { SAFEST, type Library } from "../library.js";
+import { SAFEST, type KnownDamage, type Library } from "../library.js";
 import { nodeLibraryDriver, npmPackage } from "./install.js";
 
 /** Its page on transactions says that these two give exactly-once, and that they bring unlimited retries. */
 const EXACTLY_ONCE = { idempotent: true, maxInFlightRequests: 1 };
+
+const WINDS_BACK: Omit<KnownDamage, "trials"> = {
+  shows: ["lost-event", "duplicate-event"],
+  why: "it winds its sequence number back after any error, so the next send takes that of one that was stored",
+};
 
 export const KAFKAJS: Library = {
   broker: "kafka",
@@ -37,11 +42,8 @@ export const KAFKAJS: Library = {
         settings: EXACTLY_ONCE,
         promises: ["survives-failover", "no-duplicates"],
         damage: [
-          {
-            trials: ["reply-lost", "reply-timeout"],
-            shows: ["lost-event", "duplicate-event"],
-            why: "it winds its sequence number back after any error, so the next send takes that of one that was stored",
-          },
+          { ...WINDS_BACK, trials: ["reply-lost", "reply-timeout"] },
+          { ...WINDS_BACK, trials: ["retry-overtaken"], isRacy: true },
         ],
       },
     },
