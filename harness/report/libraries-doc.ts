@@ -10,8 +10,10 @@ function safestSettings(cases: readonly CaseResult[]): string[] {
   const settingsOf = (role: string) =>
     Object.entries(usages.find((usage) => usage.role === role)?.settings ?? {})
       .map(([key, value]) => `\`${key}=${typeof value === "string" ? value : JSON.stringify(value)}\``)
-      .join(", ") || "The defaults";
-  return ["producer", "consumer"].map(settingsOf);
+      .join(", ");
+  const [producer, consumer] = [settingsOf("producer") || "The defaults", settingsOf("consumer") || "The defaults"];
+  const transactions = settingsOf("transactions");
+  return [transactions ? `${producer}; in transactions, ${transactions}` : producer, consumer];
 }
 
 function knownDamage(cases: readonly CaseResult[]): string[] {
@@ -37,7 +39,7 @@ export function librariesDoc(run: RunResult): string {
     "## The safest settings",
     "These are the settings of the `safest` rows, by each library's own names. `waitForReplicas` is no library's setting: " +
       "it stands for a `WAIT` after each `XADD`, on the same connection, whose count the application checks. A consumer " +
-      "that doesn't commit by itself does so once it has finished an event.",
+      "that doesn't commit by itself does so once it has finished an event. Where a `safest` row above has a defect, these settings don't avoid it.",
     markdownTable(
       ["Library", "Producer", "Consumer"],
       libraries.map((cases) => [libraryOf(cases[0]), ...safestSettings(cases)]),
@@ -45,8 +47,8 @@ export function librariesDoc(run: RunResult): string {
     "## Why each one loses, repeats or reorders",
     libraries.flatMap(knownDamage).join("\n"),
     "## Method",
-    `The table comes from one run of \`brokerproof clients\` in the ${markdownText(run.runtime)} runtime, of ` +
-      `${totals(run)}. Versions: ${versionsOf(run)}. \`npm run docs:run -- RUN_FOLDER\` writes this page from its result.`,
+    `The table comes from \`brokerproof clients\` in the ${markdownText(run.runtime)} runtime, which ran ${totals(run)}. ` +
+      `The servers, and the clients that brokerproof sets beside each library, were ${versionsOf(run)}.`,
   ];
   return `${blocks.join("\n\n")}\n`;
 }
