@@ -4,7 +4,7 @@ import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { packagePath } from "../support/package.js";
 
-export const startBrokerproof = (args: string[], options: Pick<Options, "cwd" | "env"> = {}) =>
+export const startBrokerproof = (args: string[], options: Pick<Options, "cwd" | "env" | "nodePath"> = {}) =>
   execaNode(packagePath("dist/bin/brokerproof.js"), args, { ...options, reject: false, nodeOptions: [] });
 
 /** A new folder in `parent` with these files, by their paths. */

@@ -20,8 +20,8 @@ test("kafkajs shows its known loss, and nothing new", async () => {
 test.each(MISTAKES.filter(({ isSlow }) => !isSlow))("the self-test catches a driver that $what", expectCaught);
 
 test("a library whose toolchain is missing is skipped, with the way to get it", async () => {
-  const { exitCode, result } = await runClients(["redis/go-redis/defaults-crash"], { withoutToolchains: true });
+  const { exitCode, result } = await runClients(["redis/redis-py/defaults-crash"], { withoutToolchains: true });
   expect(exitCode).toBe(3);
   expect(result.cases.map(({ outcome }) => outcome)).toEqual(["skipped", "skipped"]);
-  expect(result.cases[0].reason).toMatch(/Go .*install/s);
+  expect(result.cases[0].reason).toMatch(/needs Python .* apt-get install/);
 });

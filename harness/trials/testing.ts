@@ -1,6 +1,6 @@
 // Runs `clients` for tests, and plants mistakes in examples/redis-driver.js.
 import { expect } from "@jest/globals";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -145,9 +145,11 @@ const scratch = (): string => mkdtempSync(join(tmpdir(), "clients-"));
 /** `table` has each profile's cells by their headings. The run folder stays only if the run didn't pass. */
 export async function runClients(args: string[], { withoutToolchains = false } = {}) {
   const folder = scratch();
-  const env = withoutToolchains ? { PATH: folder, BROKERPROOF_CACHE: join(folder, "cache") } : {};
+  // Node's own folder is put on the PATH, and may hold a toolchain.
+  const bare = { nodePath: join(folder, "node"), env: { PATH: folder } };
+  if (withoutToolchains) symlinkSync(process.execPath, bare.nodePath);
   const run = ["clients", ...args, "--json", "--out", join(folder, "run")];
-  const { exitCode, stdout } = await startBrokerproof(run, { cwd: packagePath(), env });
+  const { exitCode, stdout } = await startBrokerproof(run, { cwd: packagePath(), ...(withoutToolchains && bare) });
   if (exitCode === 0) rmSync(folder, { recursive: true });
   const result = JSON.parse(stdout) as RunResult;
   const [header = [], ...rows] = libraryCells(result.cases);
