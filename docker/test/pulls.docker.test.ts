@@ -7,7 +7,9 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer, request } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { Readable } from "node:stream";
 import { buffer, text } from "node:stream/consumers";
+import { setTimeout } from "node:timers/promises";
 import { pack } from "tar-stream";
 import { findEngine } from "../../harness/runtime/docker/engine.js";
 import { start } from "../../harness/runtime/install/run.js";
@@ -23,6 +25,11 @@ const RATE_LIMIT = { errors: [{ code: "TOOMANYREQUESTS", message: "You have reac
 /** Podman tries again, by default for minutes. */
 const AT_ONCE = { "retry-after": "0" };
 
+/** 3 MB a second. Podman reports once a second, and nothing of a quicker pull. */
+async function* overSlowLink(chunks) {
+  for await (const chunk of chunks) yield await setTimeout(chunk.length / 3000, chunk);
+}
+
 /** In a process of its own, since Docker's config is read only once. */
 const PULLER = `
   const { chooseRuntime } = await import(${JSON.stringify(builtModule("runtime/choose"))});
@@ -33,8 +40,8 @@ const PULLER = `
 // Only an engine that the tests started is sure to share our loopback.
 (process.env.BROKERPROOF_SEALED_ENGINE ? describe : describe.skip)("a pull", () => {
   const scratch = mkdtempSync(join(tmpdir(), "pulls-"));
-  let docker, ports, registry, front, address, image;
-  let refuse = () => false;
+  let docker, ports, registry, front, forward, address, image;
+  let intercept = () => false;
 
   const hasImage = () =>
     docker
@@ -42,8 +49,8 @@ const PULLER = `
       .inspect()
       .then(Boolean, () => false);
 
-  async function pull(refusing = () => false, dockerConfig = {}) {
-    refuse = refusing;
+  async function pull(intercepting = () => false, dockerConfig = {}) {
+    intercept = intercepting;
     const env = { DOCKER_CONFIG: scratch };
     writeFileSync(join(scratch, "config.json"), JSON.stringify(dockerConfig));
     const { stdout, stderr } = await execa(process.execPath, ["--input-type=module", "-e", PULLER, image], { env });
@@ -62,12 +69,12 @@ const PULLER = `
     registry = start(await installRegistry(silently), ["serve", join(scratch, "registry.yml")]);
     await until(condition("the registry serves", async () => (await fetchLoopback(`http://127.0.0.1:${port}/v2/`)).ok));
 
-    front = createServer((asked, answer) => {
-      if (refuse(asked, answer)) return;
+    forward = (asked, answer, through = (reply) => reply) => {
       const { url: path, method, headers } = asked;
-      const pass = (reply) => reply.pipe(answer.writeHead(reply.statusCode, reply.headers));
-      asked.pipe(request({ host: "127.0.0.1", port, path, method, headers }, pass));
-    });
+      const pass = (reply) => through(reply).pipe(answer.writeHead(reply.statusCode, reply.headers));
+      return asked.pipe(request({ host: "127.0.0.1", port, path, method, headers }, pass));
+    };
+    front = createServer((asked, answer) => intercept(asked, answer) || forward(asked, answer));
     await once(front.listen(frontPort, "127.0.0.1"), "listening");
     address = `127.0.0.1:${frontPort}`;
     image = `${address}/sample:1`;
@@ -99,7 +106,8 @@ const PULLER = `
     );
 
   test("shows how much has arrived", async () => {
-    expect(await pull()).toEqual({ isPulled: true, error: "", progress: expect.stringMatching(/^\d of 8 MB$/m) });
+    const slowly = (asked, answer) => forward(asked, answer, (reply) => Readable.from(overSlowLink(reply)));
+    expect(await pull(slowly)).toEqual({ isPulled: true, error: "", progress: expect.stringMatching(/^\d of 8 MB$/m) });
   });
 
   test.each(["manifests", "blobs"])("that meets a rate limit on its %s says so, and what to do", async (part) => {
