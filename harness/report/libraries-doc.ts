@@ -1,3 +1,4 @@
+import { assignmentsOf } from "../clients/libraries/open.js";
 import { TERMS_OF } from "../clients/libraries/promises.js";
 import type { CaseResult, RunResult } from "../runner/result.js";
 import { groupBy, uniqueBy } from "../support/lists.js";
@@ -8,8 +9,8 @@ import { totals } from "./wording.js";
 function safestSettings(cases: readonly CaseResult[]): string[] {
   const usages = cases.flatMap(({ library }) => (library?.profile === "safest" ? library : []));
   const settingsOf = (role: string) =>
-    Object.entries(usages.find((usage) => usage.role === role)?.settings ?? {})
-      .map(([key, value]) => `\`${key}=${typeof value === "string" ? value : JSON.stringify(value)}\``)
+    assignmentsOf(usages.find((usage) => usage.role === role)?.settings ?? {})
+      .map((assignment) => `\`${assignment}\``)
       .join(", ");
   const [producer, consumer] = [settingsOf("producer") || "The defaults", settingsOf("consumer") || "The defaults"];
   const transactions = settingsOf("transactions");

@@ -10,14 +10,15 @@ export const libraryClient = async (
   options: DriverOptions,
 ): Promise<CommandClientSpec> => ({ ...(await driver.install(silently)), options });
 
+export const assignmentsOf = (settings: DriverOptions["settings"]): string[] =>
+  Object.entries(settings).map(([key, value]) => `${key}=${typeof value === "string" ? value : JSON.stringify(value)}`);
+
 export function usageInWords(
   { packageName }: Library,
   version: string | undefined,
   settings: DriverOptions["settings"],
 ) {
-  const shown = Object.entries(settings).map(
-    ([key, value]) => `${key}=${typeof value === "string" ? value : JSON.stringify(value)}`,
-  );
+  const shown = assignmentsOf(settings);
   if (version === undefined) return packageName;
   return `${packageName} ${version} ${shown.length > 0 ? `with ${shown.join(", ")}` : "on its defaults"}`;
 }

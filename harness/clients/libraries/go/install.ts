@@ -11,6 +11,7 @@ import { messageOf, UsageError } from "../../../support/errors.js";
 import { packagePath } from "../../../support/package.js";
 import type { DriverProgram } from "../../protocol.js";
 import type { Library } from "../library.js";
+import { oncePerVersion } from "../per-version.js";
 
 interface GoModule {
   /** Its driver's folder in fixtures/drivers/go. */
@@ -78,11 +79,5 @@ function installableOf(module: GoModule, version: string): Installable<DriverPro
   };
 }
 
-export function goDriver(module: GoModule): Library["driver"] {
-  const drivers = new Map<string, Installable<DriverProgram>>();
-  return (version) => {
-    const driver = drivers.get(version) ?? installableOf(module, version);
-    drivers.set(version, driver);
-    return driver;
-  };
-}
+export const goDriver = (module: GoModule): Library["driver"] =>
+  oncePerVersion((version) => installableOf(module, version));

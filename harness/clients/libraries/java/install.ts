@@ -12,6 +12,7 @@ import { packagePath } from "../../../support/package.js";
 import type { DriverProgram } from "../../protocol.js";
 import { javaDriverSource } from "../../tool-driver.js";
 import type { Library } from "../library.js";
+import { oncePerVersion } from "../per-version.js";
 
 interface MavenLibrary {
   group: string;
@@ -86,16 +87,9 @@ function compiledDriver(library: MavenLibrary, version: string): Installable<Dri
 }
 
 /** A library's jars from Maven, and its driver compiled against them. */
-export function javaLibrary(library: MavenLibrary): Pick<Library, "name" | "packageName" | "version" | "driver"> {
-  const drivers = new Map<string, Installable<DriverProgram>>();
-  return {
-    name: "java",
-    packageName: `${library.group}:${library.artifact}`,
-    version: library.version,
-    driver(version) {
-      const driver = drivers.get(version) ?? compiledDriver(library, version);
-      drivers.set(version, driver);
-      return driver;
-    },
-  };
-}
+export const javaLibrary = (library: MavenLibrary): Pick<Library, "name" | "packageName" | "version" | "driver"> => ({
+  name: "java",
+  packageName: `${library.group}:${library.artifact}`,
+  version: library.version,
+  driver: oncePerVersion((version) => compiledDriver(library, version)),
+});

@@ -8,6 +8,7 @@ import { messageOf, UsageError } from "../../../support/errors.js";
 import { packagePath } from "../../../support/package.js";
 import type { DriverProgram } from "../../protocol.js";
 import type { Library } from "../library.js";
+import { oncePerVersion } from "../per-version.js";
 
 const OLDEST_PYTHON = "3.11";
 const HOW_TO_GET_PYTHON = `it needs Python ${OLDEST_PYTHON} or later with pip, as python3 on the PATH: apt-get install python3-pip, or brew install python`;
@@ -70,15 +71,8 @@ function driverOn(packageName: string, version: string, script: string): Install
   };
 }
 
-/** The script is in fixtures/drivers/python. Each version is installed once, however many cases ask. */
-export function fromPyPi(packageName: string, script: string): Pick<Library, "packageName" | "driver"> {
-  const drivers = new Map<string, Installable<DriverProgram>>();
-  return {
-    packageName,
-    driver(version) {
-      const driver = drivers.get(version) ?? driverOn(packageName, version, script);
-      drivers.set(version, driver);
-      return driver;
-    },
-  };
-}
+/** The script is in fixtures/drivers/python. */
+export const fromPyPi = (packageName: string, script: string): Pick<Library, "packageName" | "driver"> => ({
+  packageName,
+  driver: oncePerVersion((version) => driverOn(packageName, version, script)),
+});
